@@ -1,0 +1,36 @@
+{#- All that differs between engines, as SQL fragments and `str.format` templates. -#}
+{% macro _engine() %}
+  {% if adapter.type() not in ['duckdb', 'spark'] %}
+    {% do exceptions.raise_compiler_error(
+      "dbt_ols runs on the duckdb and spark adapters, and this target uses " ~ adapter.type()
+      ~ ". Build this model on a duckdb or spark target."
+    ) %}
+  {% endif %}
+  {% do return(adapter.dispatch('ols_dialect', 'dbt_ols')()) %}
+{% endmacro %}
+
+
+{#- Any text as a string literal. -#}
+{% macro _literal(engine, text) %}
+  {% set pieces = [] %}
+  {% for piece in modules.re.split("([\\\\'$])", text) %}
+    {% do pieces.append(engine.escapes.get(piece, piece)) %}
+  {% endfor %}
+  {% do return("'" ~ pieces | join ~ "'") %}
+{% endmacro %}
+
+
+{#- Any text as a column name. -#}
+{% macro _identifier(engine, name) %}
+  {% do return(engine.quote ~ name.replace(engine.quote, engine.quote * 2) ~ engine.quote) %}
+{% endmacro %}
+
+
+{#- A struct, from a mapping of field name to SQL. -#}
+{% macro _struct(engine, fields) %}
+  {% set entries = [] %}
+  {% for name, value in fields.items() %}
+    {% do entries.append(engine.field.format(name=name, value=value)) %}
+  {% endfor %}
+  {% do return(engine.struct.format(entries | join(', '))) %}
+{% endmacro %}

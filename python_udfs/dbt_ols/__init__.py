@@ -1,0 +1,1 @@
+"""Linear regression inside a dbt project."""

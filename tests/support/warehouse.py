@@ -1,0 +1,106 @@
+"""One interface to both engines: dbt compiles the SQL, and the engine runs it."""
+
+import os
+
+import duckdb
+import pyarrow as pa
+
+import dbt_ols
+from support.project import PLUGIN, Project
+
+
+class Warehouse:
+    """`rows("select * from {{ dbt_ols.fit('t', y='y', x='x') }}")` gives a list of dicts."""
+
+    def __init__(self, project):
+        self.project = project
+        self.manifest = project.run("parse")
+        self.compiled = {}
+
+    def compile(self, template, materialized="table"):
+        model = f"{{{{ config(materialized='{materialized}') }}}}{template}"
+        if model not in self.compiled:
+            command = ("compile", "--inline", model, "--no-populate-cache", "--no-write-json")
+            try:
+                result = self.project.run(*command, manifest=self.manifest)
+            finally:
+                self.manifest.nodes.pop("sql_operation.consumer.inline_query", None)
+            self.compiled[model] = result[0].node.compiled_code
+        return self.compiled[model]
+
+    def rows(self, template, materialized="table"):
+        return self.arrow(self.sql(template, materialized)).to_pylist()
+
+    def sql(self, template, materialized="table"):
+        return self.compile(template, materialized) if "{{" in template else template
+
+    def load(self, name, columns):
+        """Store a table, from an Arrow table or a mapping of column name to values."""
+        self.store_arrow(name, pa.table(columns))
+
+
+class DuckDB(Warehouse):
+    name = "duckdb"
+
+    def __init__(self, root):
+        super().__init__(Project(root, path=":memory:", plugins=PLUGIN))
+        self.connection = duckdb.connect()
+        dbt_ols.register(self.connection)
+
+    def arrow(self, sql):
+        return self.connection.sql(sql).to_arrow_table()
+
+    def store(self, name, template):
+        self.connection.execute(f"create or replace table {name} as {self.sql(template)}")
+
+    def store_arrow(self, name, table):
+        self.connection.register("_loading", table)
+        self.store(name, "select * from _loading")
+        self.connection.unregister("_loading")
+
+
+def spark_output(root, master="local[2]"):
+    """A dbt-spark target that runs in this process and listens on loopback only."""
+    os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
+    return {
+        "type": "spark",
+        "method": "session",
+        "host": "localhost",
+        "schema": "default",
+        "server_side_parameters": {
+            "spark.master": master,
+            "spark.driver.memory": "4g",
+            "spark.driver.bindAddress": "127.0.0.1",
+            "spark.ui.enabled": "false",
+            "spark.ui.showConsoleProgress": "false",
+            "spark.sql.shuffle.partitions": "2",
+            "spark.sql.warehouse.dir": str(root / "warehouse"),
+            "spark.sql.catalogImplementation": "in-memory",
+        },
+    }
+
+
+class Spark(Warehouse):
+    name = "spark"
+
+    def __init__(self, root):
+        from pyspark.sql import SparkSession
+
+        output = spark_output(root)
+        self.session = SparkSession.builder.config(
+            map=output["server_side_parameters"]
+        ).getOrCreate()
+        self.session.sparkContext.setLogLevel("OFF")
+        super().__init__(Project(root, **output))
+
+    def arrow(self, sql):
+        return self.session.sql(sql).toArrow()
+
+    def store(self, name, template):
+        self.store_frame(name, self.session.sql(self.sql(template)))
+
+    def store_arrow(self, name, table):
+        self.store_frame(name, self.session.createDataFrame(table))
+
+    def store_frame(self, name, frame):
+        frame.write.mode("overwrite").saveAsTable(name)
