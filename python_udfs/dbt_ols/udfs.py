@@ -1,0 +1,102 @@
+"""Student's t and Fisher's F as vectorised Arrow functions for DuckDB.
+
+NumPy, PyArrow and SciPy are imported at the first call, so a dbt run that makes none is not
+slowed by them.
+"""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import numpy as np
+    from duckdb import DuckDBPyConnection
+    from numpy.typing import NDArray
+    from pyarrow import Array, ChunkedArray
+
+    Doubles = NDArray[np.float64]
+
+
+def ols_t_p_value(t: ChunkedArray, df: ChunkedArray) -> Array:
+    """P(|T| > |t|), for T on df degrees of freedom."""
+    return _apply(_t_p_value, t, df)
+
+
+def ols_t_critical(level: ChunkedArray, df: ChunkedArray) -> Array:
+    """The t at which P(|T| < t) = level."""
+    return _apply(_t_critical, level, df)
+
+
+def ols_f_p_value(f: ChunkedArray, df1: ChunkedArray, df2: ChunkedArray) -> Array:
+    """P(F > f), for F on df1 and df2 degrees of freedom."""
+    return _apply(_f_p_value, f, df1, df2)
+
+
+# Module-level functions only: a closure is freed with the connection that registered it, while
+# the database's other connections can still call it.
+_UDFS: tuple[Callable[..., Array], ...] = (ols_t_p_value, ols_t_critical, ols_f_p_value)
+_REGISTERING = threading.Lock()
+
+
+def register(connection: DuckDBPyConnection) -> None:
+    """Add the functions that the connection's database lacks. All its connections share them."""
+    # DuckDB accepts these options as text, though its type stubs ask for enums.
+    options: dict[str, Any] = {"type": "arrow", "null_handling": "special"}
+    with _REGISTERING:
+        present = connection.execute(
+            "select function_name from duckdb_functions() where function_name like 'ols%'"
+        ).fetchall()
+        double = connection.sqltype("double")
+        for udf in _UDFS:
+            if (udf.__name__,) not in present:
+                parameters = [double] * udf.__code__.co_argcount
+                connection.create_function(udf.__name__, udf, parameters, double, **options)
+
+
+def _apply(formula: Callable[..., Doubles], *columns: ChunkedArray) -> Array:
+    """NULL enters the formula as NaN, and NaN or infinity leaves it as NULL."""
+    import numpy as np
+    import pyarrow as pa
+
+    with np.errstate(all="ignore"):
+        result = formula(*(column.to_numpy() for column in columns))
+    return pa.array(result, mask=~np.isfinite(result))
+
+
+def _t_p_value(t: Doubles, df: Doubles) -> Doubles:
+    import numpy as np
+    from scipy.special import stdtr
+
+    size = np.abs(t)
+    p: Doubles = 2 * stdtr(df, -size)
+    # SciPy squares t, which overflows while the tail on one degree of freedom is still above zero.
+    cauchy = df == 1
+    p[cauchy] = np.arctan2(1, size[cauchy]) / (np.pi / 2)
+    return p
+
+
+def _t_critical(level: Doubles, df: Doubles) -> Doubles:
+    """A batch holds few distinct arguments, so each pair is solved once."""
+    import numpy as np
+    from scipy.special import betaincinv, stdtrit
+
+    if (level == level[:1]).all():
+        df, position = np.unique(df, return_inverse=True)
+        level = level[: len(df)]
+    else:
+        position = np.arange(len(df))
+    t: Doubles = -stdtrit(df, (1 - level) / 2)
+    # 1 - level rounds a small level away, so invert level = I(t² / (df + t²); 1/2, df/2) there.
+    small = level < 1e-3
+    share = betaincinv(0.5, df[small] / 2, level[small])
+    t[small] = np.sqrt(df[small] * share / (1 - share))
+    return t[position]
+
+
+def _f_p_value(f: Doubles, df1: Doubles, df2: Doubles) -> Doubles:
+    from scipy.special import fdtrc
+
+    p: Doubles = fdtrc(df1, df2, f)
+    return p
