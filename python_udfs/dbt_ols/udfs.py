@@ -17,6 +17,9 @@ if TYPE_CHECKING:
     from pyarrow import Array, ChunkedArray
 
     Doubles = NDArray[np.float64]
+else:
+    # DuckDB evaluates a function's annotations when it is registered.
+    Array = ChunkedArray = Any
 
 
 def ols_t_p_value(t: ChunkedArray, df: ChunkedArray) -> Array:
