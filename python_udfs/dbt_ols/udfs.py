@@ -54,7 +54,7 @@ def register(connection: DuckDBPyConnection) -> None:
         double = connection.sqltype("double")
         for udf in _UDFS:
             if (udf.__name__,) not in present:
-                parameters = [double] * udf.__code__.co_argcount
+                parameters: list[Any] = [double] * udf.__code__.co_argcount
                 connection.create_function(udf.__name__, udf, parameters, double, **options)
 
 
@@ -99,7 +99,33 @@ def _t_critical(level: Doubles, df: Doubles) -> Doubles:
 
 
 def _f_p_value(f: Doubles, df1: Doubles, df2: Doubles) -> Doubles:
-    from scipy.special import fdtrc
+    """I(x; df2/2, df1/2) at x = 1 / (1 + odds). `fdtrc` is fast, but wrong in two corners."""
+    import numpy as np
+    from scipy.special import betaincc, fdtrc
 
     p: Doubles = fdtrc(df1, df2, f)
+    odds = f * (df1 / df2)
+    # It rounds x near 1, and a large df2 multiplies that error.
+    near = ((odds < 1e-10) | (df2 > 1e5)) & ~np.isnan(p)
+    p[near] = betaincc(df1[near] / 2, df2[near] / 2, 1 / (1 + 1 / odds[near]))
+    # Its factors underflow before their product does.
+    far = p < 1e-250
+    if far.any():
+        tail = _far_f_tail(f[far], df1[far], df2[far])
+        p[far] = np.where(np.isfinite(tail), tail, p[far])
     return p
+
+
+def _far_f_tail(f: Doubles, df1: Doubles, df2: Doubles) -> Doubles:
+    """x^a (1 - x)^(b - 1) / (a B(a, b)) · 2F1(1 - b, 1; a + 1; -1 / odds), in logarithms."""
+    import numpy as np
+    from scipy.special import gammaln, poch
+
+    a, b = df2 / 2, df1 / 2
+    log_odds = np.log(f) + np.log(b / a)
+    log_powers = -a * np.logaddexp(0, log_odds) - (b - 1) * np.logaddexp(0, -log_odds)
+    series = np.ones_like(f)
+    for k in range(12, 0, -1):
+        series = 1 + series * (b - k) / (a + k) * (a / b / f)
+    tail: Doubles = np.exp(log_powers + np.log(poch(a, b) / a * series) - gammaln(b))
+    return tail
