@@ -7,7 +7,7 @@
   The fraction converges fast only in the tail. Elsewhere, I(x; a, b) = 1 - I(1 - x; b, a).
   The argument is a square root so that t² cannot overflow, and 1e-100 keeps its logarithm finite.
 
-  An engine pushes a filter on `name` down by copying each input's SQL to its every use. Unnesting
+  Spark pushes a filter on `name` down by copying each input's SQL to its every use. Unnesting
   the inputs from a list of one stops that, and lets filters on the other columns through.
 -#}
 {% macro _with_incomplete_beta(source, root_odds, a, b, name) -%}
