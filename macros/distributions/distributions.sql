@@ -38,10 +38,3 @@
 {% macro _with_udf(source, udf, arguments, name) -%}
   select *, {{ udf }}({{ arguments | join(', ') }}) as {{ name }} from {{ source }}
 {%- endmacro %}
-
-
-{#- A number with an exponent, since both engines read one without as a DECIMAL. -#}
-{% macro _double_literal(number) %}
-  {% set digits = number | float | string %}
-  {% do return(digits if 'e' in digits else digits ~ 'e0') %}
-{% endmacro %}

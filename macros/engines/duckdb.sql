@@ -17,6 +17,7 @@
     'struct': 'struct_pack({})',
     'field': '"{name}" := {value}',
     'list': '[{}]',
+    'list_of_doubles': 'double[]',
     'element': '{list}[{position}]',
     'one_to': 'range(1, {} + 1)',
     'map': 'list_transform({list}, lambda {item}: {body})',

@@ -34,3 +34,10 @@
   {% endfor %}
   {% do return(engine.struct.format(entries | join(', '))) %}
 {% endmacro %}
+
+
+{#- A number with an exponent, since both engines read one without as a DECIMAL. -#}
+{% macro _double_literal(number) %}
+  {% set digits = number | float | string %}
+  {% do return(digits if 'e' in digits else digits ~ 'e0') %}
+{% endmacro %}

@@ -1,0 +1,166 @@
+{#-
+  A frame stands for one CTE of the query being built. Each macro here adds a CTE and returns its frame.
+
+    name      the CTE              columns   column name → subscript ('', 'k', 'i' or 'i,j')
+    size      the number of terms  key_names the columns that identify a group
+    listed    arrays are lists     ctes      every CTE so far, shared by all frames of the query
+-#}
+{% macro _new_query(spec, size) %}
+  {% set keys = [] %}
+  {% for group in spec.groups %}
+    {% do keys.append('key_' ~ loop.index) %}
+  {% endfor %}
+  {% do return({
+    'engine': spec.engine, 'ctes': {}, 'name': none, 'columns': {}, 'key_names': keys,
+    'size': size, 'labels': range(size + 1) | list + ['y'], 'listed': false,
+  }) %}
+{% endmacro %}
+
+
+{#- A CTE written as SQL. A name that is taken gets a number. -#}
+{% macro _add_cte(frame, name, query, columns) %}
+  {% set repeats = frame.ctes.values() | selectattr('stage', 'eq', name) | list | length %}
+  {% set unique = '_ols_' ~ name ~ ('_' ~ (repeats + 1) if repeats else '') %}
+  {% do frame.ctes.update({unique: {'stage': name, 'query': query, 'form': '{name} as (\n{query}\n)'}}) %}
+  {% do return(dict(frame, name=unique, columns=columns)) %}
+{% endmacro %}
+
+
+{#- Says how a CTE with several readers is evaluated: 'computed_once' or 'streamed' to each. -#}
+{% macro _shared(frame, how) %}
+  {% do frame.ctes[frame.name].update({'form': frame.engine[how]}) %}
+  {% do return(frame) %}
+{% endmacro %}
+
+
+{#- The finished query, in parentheses. -#}
+{% macro _finish(frame, final_select) %}
+  {% set ctes = [] %}
+  {% for name, cte in frame.ctes.items() %}
+    {% do ctes.append(cte.form.format(name=name, query=cte.query)) %}
+  {% endfor %}
+  {% do return('(\nwith ' ~ ctes | join(',\n\n') ~ '\n\n' ~ final_select ~ '\n)') %}
+{% endmacro %}
+
+
+{% macro _select(items, source, clause='') %}
+  {% do return('  select\n    ' ~ items | join(',\n    ') ~ '\n  from ' ~ source ~ ('\n  ' ~ clause if clause else '')) %}
+{% endmacro %}
+
+
+{#- One formula as SQL. -#}
+{% macro _sql(frame, formula) %}
+  {% do return(dbt_ols._expand(frame, formula)[0]) %}
+{% endmacro %}
+
+
+{#- The SQL columns behind some of a frame's names. -#}
+{% macro _columns(frame, names) %}
+  {% set columns = [] %}
+  {% for name in names %}
+    {% do columns.extend(dbt_ols._column_names(frame, name, frame.columns[name])) %}
+  {% endfor %}
+  {% do return(columns) %}
+{% endmacro %}
+
+
+{#- The same rows with columns added or redefined. Formulas see the input's columns only. -#}
+{% macro _derive(frame, name, definitions={}, drop=[], keep=none, where=none, pivot=none) %}
+  {% set defined = dbt_ols._define(frame, definitions, pivot) %}
+  {% set kept = {} %}
+  {% for column, subscript in frame.columns.items() %}
+    {% if column not in drop and column not in defined.columns and (keep is none or column in keep) %}
+      {% do kept.update({column: subscript}) %}
+    {% endif %}
+  {% endfor %}
+  {% set carried = '*' if kept == frame.columns else dbt_ols._columns(frame, kept) | join(', ') %}
+  {% set query = dbt_ols._select(
+    ([carried] if carried else []) + defined.select, frame.name, where and 'where ' ~ dbt_ols._sql(frame, where)
+  ) %}
+  {% do return(dbt_ols._add_cte(frame, name, query, dict(kept, **defined.columns))) %}
+{% endmacro %}
+
+
+{#- One row per value of the columns `by`. -#}
+{% macro _aggregate(frame, name, definitions, by) %}
+  {% set defined = dbt_ols._define(frame, definitions) %}
+  {% set keys = dbt_ols._columns(frame, by) %}
+  {% set query = dbt_ols._select(keys + defined.select, frame.name, keys and 'group by ' ~ keys | join(', ')) %}
+  {% do return(dbt_ols._add_cte(frame, name, query, dict({}.fromkeys(by, ''), **defined.columns))) %}
+{% endmacro %}
+
+
+{#- `left` joined to each group's one row in `right`, whose columns replace those of the same name. -#}
+{% macro _join(left, right, name, kind='inner') %}
+  {% set matches = [] %}
+  {% for key in dbt_ols._columns(left, left.key_names) %}
+    {% do matches.append('l.' ~ key ~ ' is not distinct from r.' ~ key) %}
+  {% endfor %}
+  {% set added = right.columns | reject('in', left.key_names) | list %}
+  {% set kept = left.columns | reject('in', added) | list %}
+  {% set items = [
+    'l.*' if kept == left.columns | list else 'l.' ~ dbt_ols._columns(left, kept) | join(', l.'),
+    'r.' ~ dbt_ols._columns(right, added) | join(', r.'),
+  ] %}
+  {% set query = dbt_ols._select(
+    items, left.name ~ ' as l', kind ~ ' join ' ~ right.name ~ ' as r on ' ~ (matches | join(' and ') or 'true')
+  ) %}
+  {% do return(dbt_ols._add_cte(left, name, query, dict(left.columns, **right.columns))) %}
+{% endmacro %}
+
+
+{#- The rows of several frames, with the columns that they all have. A part is (frame, condition). -#}
+{% macro _union(parts, name) %}
+  {% set first = parts[0][0] %}
+  {% set common = {} %}
+  {% for column, subscript in first.columns.items() %}
+    {% if parts | map('first') | map(attribute='columns') | rejectattr(column, 'string') | list == [] %}
+      {% do common.update({column: subscript}) %}
+    {% endif %}
+  {% endfor %}
+  {% set items = [dbt_ols._columns(first, common) | join(', ')] %}
+  {% set queries = [] %}
+  {% for frame, condition in parts %}
+    {% do queries.append(dbt_ols._select(items, frame.name, condition and 'where ' ~ dbt_ols._sql(frame, condition))) %}
+  {% endfor %}
+  {% do return(dbt_ols._add_cte(first, name, queries | join('\n  union all\n'), common)) %}
+{% endmacro %}
+
+
+{#- Past a few terms, planning a column per cell takes longer than running on lists. -#}
+{% macro _is_wide(frame) %}
+  {% do return(frame.size > 6) %}
+{% endmacro %}
+
+
+{#- A wide frame's arrays as lists, for the algebra on groups. -#}
+{% macro _pack(frame) %}
+  {% if not dbt_ols._is_wide(frame) %}
+    {% do return(frame) %}
+  {% endif %}
+  {% set items = [] %}
+  {% for name, subscript in frame.columns.items() %}
+    {% set cells = dbt_ols._column_names(frame, name, subscript) | join(', ') %}
+    {% do items.append(frame.engine.list.format(cells) ~ ' as _ols_' ~ name if subscript else cells) %}
+  {% endfor %}
+  {% do return(dbt_ols._add_cte(dict(frame, listed=true), 'packed', dbt_ols._select(items, frame.name), frame.columns)) %}
+{% endmacro %}
+
+
+{#- The keys and the columns `names`, with a column per cell: rows must not be joined to lists. -#}
+{% macro _unpack(frame, names) %}
+  {% set unpacked = dict(frame, listed=false) %}
+  {% set items = [] %}
+  {% set columns = {} %}
+  {% for name in frame.key_names + names %}
+    {% set subscript = frame.columns[name] %}
+    {% set cells = dbt_ols._expand(
+      frame, name ~ '[' ~ subscript ~ ']' if subscript else name, dbt_ols._bindings(frame, subscript)
+    ) %}
+    {% for cell, column in zip(cells, dbt_ols._column_names(unpacked, name, subscript)) %}
+      {% do items.append(cell if cell == column else cell ~ ' as ' ~ column) %}
+    {% endfor %}
+    {% do columns.update({name: subscript}) %}
+  {% endfor %}
+  {% do return(dbt_ols._add_cte(unpacked, 'unpacked', dbt_ols._select(items, frame.name), columns)) %}
+{% endmacro %}

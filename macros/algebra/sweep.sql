@@ -1,0 +1,53 @@
+{#-
+  The sweep operator on each term's pivot in turn: the one solver.
+
+      a = | X'X  X'y |   becomes   | −(X'X)⁻¹   b   |
+          |  ·   y'y |             |     ·     RSS  |
+
+  In: a[i,j], noise[k], is_skipped[k], and penalty[k] if `is_penalised`.   Out: a[i,j].
+
+  A pivot is what is left of its term after regression on the earlier ones, with coefficients a[m,p].
+  If that is no more than the noise those terms bring, the pivot is infinite. The term's row and column
+  then become zero and nothing else changes, which is the fit without it.
+  A penalty is added to the pivot, and keeps its term.
+-#}
+{% macro _sweep(frame, is_penalised=false) %}
+  {% set noise = 'noise[p] + sum{m < p: a[m,p] * a[m,p] * noise[m]}' %}
+  {% set remainder = 'a[p,p] + penalty[p]' if is_penalised else 'a[p,p]' %}
+  {% set pivot = 'case when not is_skipped[p] and ' ~ remainder ~ ' > ' ~ noise ~ ' then ' ~ remainder
+    ~ (' when not is_skipped[p] and penalty[p] > 0 then ' ~ noise if is_penalised else '')
+    ~ " else cast('infinity' as double) end" %}
+  {% set cells = {
+    'p,p': '-1 / pivot',
+    'i,p': 'a[i,j] / pivot',
+    'p,j': 'a[i,j] / pivot',
+    'i,j': 'a[i,j] - a[i,p] * a[p,j] / pivot',
+  } %}
+  {% do return((dbt_ols._sweep_list if frame.listed else dbt_ols._sweep_columns)(frame, pivot, cells)) %}
+{% endmacro %}
+
+
+{% macro _sweep_columns(frame, pivot, cells) %}
+  {% set steps = [frame] %}
+  {% for p in range(1, frame.size + 1) %}
+    {% set pivoted = dbt_ols._derive(steps[-1], 'pivot', {'pivot': pivot}, pivot=p) %}
+    {% do steps.append(dbt_ols._derive(pivoted, 'swept', {'a[i,j]': cells}, drop=['pivot'], pivot=p)) %}
+  {% endfor %}
+  {% do return(steps[-1]) %}
+{% endmacro %}
+
+
+{#- A fold over the pivots. Mapping a list of one value gives that value a name. -#}
+{% macro _sweep_list(frame, pivot, cells) %}
+  {% set engine = frame.engine %}
+  {% set step = engine.element.format(position=1, list=engine.map.format(
+    list=engine.list.format(dbt_ols._expand(frame, pivot, [{'p': 'p'}])[0]),
+    item='_ols_pivot',
+    body=dbt_ols._as_lambda(dict(frame, columns={'pivot': ''}), 'i,j', cells, 'p'),
+  )) %}
+  {% set swept = engine.fold.format(
+    list=engine.one_to.format(frame.size), state='_ols_a', item='p', body=step, start='_ols_a'
+  ) %}
+  {% set others = dbt_ols._columns(frame, frame.columns | reject('eq', 'a')) | join(', ') %}
+  {% do return(dbt_ols._add_cte(frame, 'swept', dbt_ols._select([others, swept ~ ' as _ols_a'], frame.name), frame.columns)) %}
+{% endmacro %}

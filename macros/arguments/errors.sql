@@ -1,0 +1,30 @@
+{#- Stops compilation at a wrong call. -#}
+{% macro _refuse(verb, argument, value, remedy) %}
+  {% set shown = 'missing' if value is undefined else [value] | string | trim %}
+  {% do exceptions.raise_compiler_error(
+    'dbt_ols.' ~ verb ~ ': `' ~ argument ~ '` is ' ~ (shown if value is undefined else shown[1:-1]) ~ '. ' ~ remedy
+  ) %}
+{% endmacro %}
+
+
+{#- SQL that stops the query. Each `{}` in the message is filled with the next SQL expression of `values`. -#}
+{% macro _raise(spec, message, values=[]) %}
+  {% set parts = [] %}
+  {% for text in ('dbt_ols.' ~ spec.verb ~ ': ' ~ message).split('{}', values | length) %}
+    {% do parts.append(dbt_ols._literal(spec.engine, text)) %}
+    {% if not loop.last %}
+      {% do parts.append("coalesce(cast(" ~ values[loop.index0] ~ " as string), 'NULL')") %}
+    {% endif %}
+  {% endfor %}
+  {% do return(spec.engine.raise.format(parts | join(' || '))) %}
+{% endmacro %}
+
+
+{#- A condition that is true, or stops the query. A check is (SQL that finds a fault, `_raise` SQL). -#}
+{% macro _guard(checks) %}
+  {% set branches = [] %}
+  {% for fault, error in checks %}
+    {% do branches.append('when ' ~ fault ~ ' then ' ~ error) %}
+  {% endfor %}
+  {% do return('case ' ~ branches | join(' ') ~ ' else true end') %}
+{% endmacro %}

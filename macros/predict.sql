@@ -1,0 +1,29 @@
+{#-
+  Each row of `data` with its prediction and two bands, where `spread` is the variance of the prediction:
+
+    conf = predicted ± t·sqrt(spread)      pred = predicted ± t·sqrt(spread + sigma² / w)
+-#}
+{% macro predict(fit, data, x, group_by=[], categorical={}, weights=none, level=0.95, prefix='') %}
+  {% if not execute %}{% do return('(select 1)') %}{% endif %}
+  {% set spec = dbt_ols._specification('predict', x, group_by, categorical, weights=weights) %}
+  {% set scored = dbt_ols._score(spec, fit, data, dbt_ols._level('predict', level)) %}
+
+  {% set outside = ['false'] %}
+  {% for slot in spec.slots %}
+    {% do outside.extend([] if slot.level else ['value[{0}] < low[{0}] or value[{0}] > high[{0}]'.format(loop.index)]) %}
+  {% endfor %}
+  {% set banded = dbt_ols._derive(scored, 'banded', {
+    'predicted': 'anchor[y] + rise',
+    'conf_width': dbt_ols._half_width('spread'),
+    'pred_width': dbt_ols._prediction_half_width(),
+  }) %}
+
+  {% do return(dbt_ols._scored_table(spec, banded, {
+    'predicted': 'predicted',
+    'conf_low': 'predicted - conf_width',
+    'conf_high': 'predicted + conf_width',
+    'pred_low': 'predicted - pred_width',
+    'pred_high': 'predicted + pred_width',
+    'is_extrapolation': 'case when rise is not null then ' ~ outside | join(' or ') ~ ' end',
+  }, dbt_ols._prefix('predict', prefix))) %}
+{% endmacro %}

@@ -1,0 +1,49 @@
+{#- Select items for a verb's own columns, from a mapping of name to formula. -#}
+{% macro _outputs(frame, formulas, prefix='') %}
+  {% set items = [] %}
+  {% for name, formula in formulas.items() %}
+    {% do items.append(dbt_ols._sql(frame, formula) ~ ' as ' ~ dbt_ols._identifier(frame.engine, prefix ~ name)) %}
+  {% endfor %}
+  {% do return(items) %}
+{% endmacro %}
+
+
+{#- Select items that give the keys their names back. -#}
+{% macro _group_outputs(frame, groups) %}
+  {% do return(dbt_ols._outputs(frame, dict(zip(groups | map(attribute='name'), frame.key_names)))) %}
+{% endmacro %}
+
+
+{#- The select item for the user's own columns: all but the frame's, and but `others`. -#}
+{% macro _passed_through(frame, others=[]) %}
+  {% do return(frame.engine.star_except.format((others + dbt_ols._columns(frame, frame.columns)) | join(', '))) %}
+{% endmacro %}
+
+
+{#-
+  SQL for a fact about the column types of the CTE `source`. It reads no row, and works on empty input.
+  `items` name the columns that `aggregate` asks about.
+-#}
+{% macro _probe(source, items, aggregate) %}
+  {% do return('(select ' ~ aggregate ~ ' from (select ' ~ items | join(', ') ~ ' from ' ~ source ~ ' limit 0) as _ols_probe)') %}
+{% endmacro %}
+
+
+{#-
+  A `_guard` check that the CTE `source` has none of the columns `names`, which the engine would rename.
+  In a select list, a column of the source wins over an earlier alias, so the marker's type shows which it was.
+-#}
+{% macro _no_clash(spec, source, names, remedy) %}
+  {% set marker = 'cast(null as decimal(37, 36))' %}
+  {% set items = [] %}
+  {% set clashes = [] %}
+  {% for name in names %}
+    {% set column = dbt_ols._identifier(spec.engine, name) %}
+    {% do items.extend([marker ~ ' as ' ~ column, column ~ ' as _ols_found_' ~ loop.index]) %}
+    {% do clashes.append(
+      'when typeof(any_value(_ols_found_' ~ loop.index ~ ')) <> typeof(' ~ marker ~ ') then ' ~ dbt_ols._literal(spec.engine, name)
+    ) %}
+  {% endfor %}
+  {% set error = dbt_ols._raise(spec, 'its input already has a column `{}`, which it would add. ' ~ remedy, ['case ' ~ clashes | join(' ') ~ ' end']) %}
+  {% do return(dbt_ols._probe(source, items, dbt_ols._guard([('case ' ~ clashes | join(' ') ~ ' end is not null', error)]))) %}
+{% endmacro %}

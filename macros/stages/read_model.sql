@@ -1,0 +1,74 @@
+{#-
+  A stored fit, checked against the call and against the CTE `inputs` that it will be joined to.
+
+  Out, as lists by slot: the keys, status, and the fields of `_model`, with `covariance` as robust[i,j].
+-#}
+{% macro _read_model(spec, query, fit, inputs) %}
+  {% set keys = [] %}
+  {% for key, group in zip(query.key_names, spec.groups) %}
+    {#- The alias stands in for a column that the fit lacks, so that the check of names can explain. -#}
+    {% set column = dbt_ols._identifier(spec.engine, group.name) %}
+    {% do keys.extend(['null as ' ~ column, column ~ ' as _ols_' ~ key]) %}
+  {% endfor %}
+  {% set stored = dbt_ols._add_cte(
+    query, 'stored',
+    dbt_ols._select(keys + ['_model as _ols_model', 'fit_status as _ols_status'], fit),
+    {}.fromkeys(query.key_names + ['model', 'status'], ''),
+  ) %}
+  {% set partition = 'partition by ' ~ query.key_names | join(', ') if query.key_names else '' %}
+  {% set counted = dbt_ols._derive(stored, 'counted', {'n_fits': 'count(*) over (' ~ partition ~ ')'}, keep=query.key_names + ['model', 'status']) %}
+
+  {% set fields = {
+    'has_intercept': 'has_intercept', 'is_weighted': 'is_weighted', 'rank': 'rank', 'df': 'df', 'sigma': 'sigma',
+    'tolerance': 'tolerance', 'anchor': 'anchors', 'offset': 'offsets', 'slope': 'slopes', 'low': 'lows', 'high': 'highs',
+    'inverse': 'inverse', 'robust': 'covariance',
+  } %}
+  {% set items = dbt_ols._columns(counted, query.key_names + ['status']) %}
+  {% for name, field in fields.items() %}
+    {% do items.append('_ols_model.' ~ field ~ ' as _ols_' ~ name) %}
+  {% endfor %}
+  {% set shapes = {'anchor': 'i', 'offset': 'i', 'slope': 'k', 'low': 'k', 'high': 'k', 'inverse': 'i,j', 'robust': 'i,j'} %}
+  {% do return(dbt_ols._add_cte(
+    dict(counted, listed=true), 'model',
+    dbt_ols._select(items, counted.name, 'where ' ~ dbt_ols._model_guard(spec, counted, inputs)),
+    dict({}.fromkeys(query.key_names + ['status'] + fields | list, ''), **shapes),
+  )) %}
+{% endmacro %}
+
+
+{% macro _model_guard(spec, counted, inputs) %}
+  {% set signature = dbt_ols._literal(spec.engine, dbt_ols._signature(spec, spec.groups)) %}
+  {% set keys = dbt_ols._columns(counted, counted.key_names) %}
+  {% set shown = [] %}
+  {% for key in keys %}
+    {% do shown.append('coalesce(cast(' ~ key ~ " as string), 'NULL')") %}
+  {% endfor %}
+  {% set checks = [
+    dbt_ols._known_version(spec, '_ols_model', '_model'),
+    ('_ols_model.names <> ' ~ signature, dbt_ols._raise(
+      spec, 'the fit was made with {}, but this call has {}. Pass the same `x`, `categorical` and `group_by` as the fit.',
+      ['_ols_model.names', signature],
+    )),
+    ('_ols_n_fits > 1', dbt_ols._raise(
+      spec, 'the fit has {} rows for the group ({}). Filter it to one row per group.',
+      ['_ols_n_fits', "concat_ws(', ', " ~ (shown | join(', ') or "'all rows'") ~ ')'],
+    )),
+  ] %}
+
+  {#- Compared with a number, the distinct keys '1' and '01' would both match. -#}
+  {% for key, group in zip(keys, spec.groups) %}
+    {% set data_is_text = dbt_ols._probe(inputs, [key ~ ' as _ols_other'], dbt_ols._has_type('any_value(_ols_other)', 'text')) %}
+    {% do checks.append(('(' ~ dbt_ols._has_type(key, 'text') ~ ') <> ' ~ data_is_text, dbt_ols._raise(
+      spec, 'the group `' ~ group.name ~ '` is text in only one of the fit, where it is {}, and the data. Cast one to the type of the other.',
+      ['typeof(' ~ key ~ ')'],
+    ))) %}
+  {% endfor %}
+  {% do return(dbt_ols._guard(checks)) %}
+{% endmacro %}
+
+
+{#- Adds t_critical, for the frame's column df. -#}
+{% macro _with_critical_value(frame, level) %}
+  {% set query = dbt_ols._with_t_critical(frame.name, level, '_ols_df', '_ols_t_critical') %}
+  {% do return(dbt_ols._add_cte(frame, 'critical', query, dict(frame.columns, t_critical=''))) %}
+{% endmacro %}

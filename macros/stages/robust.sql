@@ -1,0 +1,99 @@
+{#-
+  Sandwich covariances, from one pass over the residuals. With z the centred terms, a row's influence
+  on the estimates is u = inverse·z·w·e, and the covariance is factor·Σ u·u', over rows or clusters:
+
+    hc0  1      hc1  n / (n − rank)      cluster  G / (G − 1) · (n − 1) / (n − rank)
+    hc2  1, with e / sqrt(1 − h)         hc3  1, with e / (1 − h)
+
+  In: the rows, and the summary.
+  Out: as `_classical_inference`, and covariance[i,j], indexed like `inverse`; n_clusters if clustered.
+-#}
+{% macro _robust_inference(spec, rows, summary) %}
+  {% set groups = dbt_ols._shared(summary, 'computed_once') %}
+  {% set sums = dbt_ols._influence_sums(spec, dbt_ols._influences(spec, rows, groups)) %}
+
+  {% set factors = {
+    'hc1': 'n_obs / nullif(df_residual, 0)',
+    'cluster': 'n_clusters / nullif(n_clusters - 1, 0) * (n_obs - 1) / nullif(df_residual, 0)',
+  } %}
+  {% set is_defined = 'df_residual > 0' ~ {
+    'cluster': ' and n_clusters > 1', 'hc2': ' and slack > ' ~ dbt_ols._no_slack(), 'hc3': ' and slack > ' ~ dbt_ols._no_slack(),
+  }.get(spec.std_errors, '') %}
+  {% set scaled = dbt_ols._derive(dbt_ols._join(groups, sums, 'sandwich'), 'scaled', {
+    'factor': 'case when ' ~ is_defined ~ ' then cast(not is_perfect as double) * ' ~ factors.get(spec.std_errors, '1') ~ ' end',
+    'df_test': 'case when ' ~ is_defined ~ ' then ' ~ ('n_clusters - 1' if spec.cluster else 'df_residual') ~ ' end',
+    'blur': '5e-22 * (negligible + rss + explained)',
+  }) %}
+
+  {#- A variance that is no more than its residuals' rounding is unknown. -#}
+  {% set if_resolved = 'case when is_perfect or {0} > blur * {1} then factor * {0} end' %}
+  {% do return(dbt_ols._with_wald_test(spec, dbt_ols._derive(scaled, 'inference', {
+    'covariance[i,j]': 'factor * u_products[i,j]',
+    'slope_variance[k]': if_resolved.format('u_products[k,k]', 'inverse[k,k]'),
+    'intercept_variance': if_resolved.format('u_intercept_squares', dbt_ols._intercept_factor()),
+  }, drop=['u_products']))) %}
+{% endmacro %}
+
+
+{#- Where 1 − leverage is this small, it is rounding: the row has leverage 1. -#}
+{% macro _no_slack() %}
+  {% do return('1e-10') %}
+{% endmacro %}
+
+
+{#- Out: u[k] on the slopes, u[y] on the level at the means, u_intercept, and slack = 1 − leverage. -#}
+{% macro _influences(spec, rows, groups) %}
+  {% set w = dbt_ols._times_weight(spec) %}
+  {% set joined = dbt_ols._rows_of(rows, groups, ['anchor', 'offset', 'slope', 'inverse', 'lever']) %}
+  {% set centred = dbt_ols._derive(joined, 'centred_rows', {'z[i]': 'value[i] - anchor[i] - offset[i]'}) %}
+  {% set pulled = dbt_ols._derive(centred, 'pulls', {
+    'e': 'z[y] - sum{m: slope[m] * z[m]}',
+    'pull[k]': 'sum{m: inverse[k,m] * z[m]}',
+  }) %}
+  {% set slack = '1 - ' ~ w ~ '(inverse[y,y] + sum{m: pull[m] * z[m]})' %}
+  {% set room = 'greatest(' ~ slack ~ ', ' ~ dbt_ols._no_slack() ~ ')' %}
+  {% set scored = dbt_ols._derive(pulled, 'scores', {
+    'slack': slack,
+    'score': w ~ 'e' ~ {'hc2': ' / sqrt(' ~ room ~ ')', 'hc3': ' / ' ~ room}.get(spec.std_errors, ''),
+  }) %}
+  {% set influences = [] %}
+  {% for k in range(1, rows.size + 1) %}
+    {% do influences.append('score * pull[' ~ k ~ ']') %}
+  {% endfor %}
+  {% do return(dbt_ols._derive(scored, 'influences', {
+    'u[i]': influences + ['score * inverse[y,y]'],
+    'u_intercept': 'score * (inverse[y,y] - sum{m: lever[m] * z[m]})',
+  })) %}
+{% endmacro %}
+
+
+{% macro _influence_sums(spec, influences) %}
+  {% set sums = {'u_products[i,j]': 'exact_sum(u[i] * u[j])', 'u_intercept_squares': 'exact_sum(u_intercept * u_intercept)'} %}
+  {% if not spec.cluster %}
+    {% do sums.update({'slack': 'min(slack)'} if spec.std_errors in ['hc2', 'hc3'] else {}) %}
+    {% do return(dbt_ols._sum_rows(influences, sums)) %}
+  {% endif %}
+
+  {% set clusters = dbt_ols._aggregate(
+    influences, 'clusters', {'u[i]': 'exact_sum(u[i])', 'u_intercept': 'exact_sum(u_intercept)'}, influences.key_names + ['cluster']
+  ) %}
+  {% do return(dbt_ols._pack(dbt_ols._aggregate(clusters, 'sums', dict(sums, n_clusters='count(u[y])'), clusters.key_names))) %}
+{% endmacro %}
+
+
+{#-
+  f_statistic = slope'·V⁻¹·slope / slopes. Sweeping [V slope; slope' 0] leaves minus that form in the corner.
+  NULL if the sweep loses a term, as it does when V is singular.
+-#}
+{% macro _with_wald_test(spec, inference) %}
+  {% set swept = dbt_ols._sweep(dbt_ols._derive(inference, 'wald', {
+    'a[i,j]': {'y,y': '0e0', 'i,y': 'slope[i]', 'i,j': 'covariance[i,j]'},
+    'noise[k]': '5e5 * rounding * covariance[k,k] + blur * inverse[k,k]',
+    'is_skipped[k]': 'inverse[k,k] = 0',
+  })) %}
+  {% set slopes = '(rank - ' ~ spec.intercept | int ~ ')' %}
+  {% set is_regular = 'sum{m: cast(a[m,m] < 0 as double)} = ' ~ slopes ~ (' and df_test >= ' ~ slopes if spec.cluster else '') %}
+  {% do return(dbt_ols._derive(swept, 'tested', {
+    'f_statistic': 'case when ' ~ is_regular ~ ' then -a[y,y] / nullif(' ~ slopes ~ ', 0) end',
+  }, drop=['a', 'noise', 'is_skipped'])) %}
+{% endmacro %}

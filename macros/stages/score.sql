@@ -1,0 +1,104 @@
+{#-
+  Each row of `data`, once, beside its group's stored fit.
+
+  Out: the data's columns and the model's; status; z[k], the slots about their means; and
+    rise           the prediction, less anchor[y]; NULL for a missing predictor or a level the group never had
+    e              the residual, if the verb has y
+    w              the row's weight; NULL if the fit needs one and none is given
+    spread         z'·matrix·z with a 1 for the level, where matrix is the fit's covariance, or
+                   (X'X)⁻¹ if there is no `level`
+    t_critical     if there is a `level`
+-#}
+{% macro _score(spec, fit, data, level=none) %}
+  {% set fit = dbt_ols._relation(spec.verb, 'fit', fit) %}
+  {% set data = dbt_ols._relation(spec.verb, 'data', data) %}
+  {% set query = dbt_ols._new_query(spec, spec.slots | length) %}
+  {% set source = dbt_ols._shared(dbt_ols._add_cte(query, 'data', dbt_ols._select(['*'], data), {}), 'streamed') %}
+  {% set numbers = dbt_ols._numbers(spec, source, source.name, keeps_data=true) %}
+  {% set inputs = dbt_ols._shared(dict(numbers, name='_ols_inputs'), 'streamed') %}
+  {% set model = dbt_ols._scoring_model(dbt_ols._read_model(spec, query, fit, inputs.name), level) %}
+
+  {% set centred = dbt_ols._derive(
+    dbt_ols._derive(dbt_ols._join(numbers, model, 'joined', 'left'), 'values', {'value[k]': dbt_ols._slot_values(spec.slots)}),
+    'centred', {'z[k]': 'value[k] - anchor[k] - offset[k]'},
+  ) %}
+  {% set known = [dbt_ols._is_finite('sum{m: z[m] * z[m]}')] %}
+  {% for slot in spec.slots %}
+    {% if slot.level %}
+      {% do known.append('value[{0}] <= high[{0}]'.format(loop.index)) %}
+      {% do known.extend(['number_' ~ slot.predictor.index ~ ' > 0'] if slot.level == 1 else []) %}
+    {% endif %}
+  {% endfor %}
+  {% set masked = dbt_ols._derive(centred, 'masked', {'mask': 'case when ' ~ known | join(' and ') ~ ' then 0e0 end'}) %}
+
+  {% set scored = dbt_ols._derive(masked, 'scored', {
+    'rise': 'offset[y] + sum{m: slope[m] * z[m]} + mask',
+    'spread': dbt_ols._quadratic_form(spec.slots | length) ~ ' + mask',
+    'w': dbt_ols._finite_or_null('given_weight') if spec.weights else 'default_weight',
+  }) %}
+  {% if not spec.y %}
+    {% do return(scored) %}
+  {% endif %}
+  {% do return(dbt_ols._derive(scored, 'compared', {'e': dbt_ols._finite_or_null('number_y - anchor[y] - rise')})) %}
+{% endmacro %}
+
+
+{#- What the rows need of the model, a column per cell. form[i,j] is the matrix with its off-diagonal doubled. -#}
+{% macro _scoring_model(model, level) %}
+  {% set model = dbt_ols._with_critical_value(model, level) if level else model %}
+  {% set cell = 'coalesce(robust[i,j], sigma * sigma * inverse[i,j])' if level else 'inverse[i,j]' %}
+  {% set prepared = dbt_ols._derive(model, 'prepared', {
+    'form[i,j]': {'i,i': cell, 'i,j': '2 * ' ~ cell},
+    'default_weight': 'case when not is_weighted then 1e0 end',
+  }, drop=['inverse', 'robust', 'is_weighted', 'df']) %}
+  {% do return(dbt_ols._unpack(prepared, prepared.columns | reject('in', model.key_names) | list)) %}
+{% endmacro %}
+
+
+{#- Σ form[i,j]·z[i]·z[j] over the upper triangle, with z[y] = 1. -#}
+{% macro _quadratic_form(size) %}
+  {% set columns = ['form[y,y]'] %}
+  {% for j in range(1, size + 1) %}
+    {% do columns.append('z[{0}] * (form[{0},y] + sum{{m < {1}: form[m,{0}] * z[m]}})'.format(j, j + 1)) %}
+  {% endfor %}
+  {% do return(columns | join(' + ')) %}
+{% endmacro %}
+
+
+{#- Half the width of a band whose variance is `variance`. -#}
+{% macro _half_width(variance) %}
+  {% do return(dbt_ols._finite_or_null('t_critical * sqrt(abs(' ~ variance ~ '))')) %}
+{% endmacro %}
+
+
+{% macro _prediction_half_width() %}
+  {% do return(dbt_ols._half_width('spread + sigma * sigma / w')) %}
+{% endmacro %}
+
+
+{#-
+  The query that `predict` and `residuals` return: the data's columns, then `formulas`.
+  The last condition always holds. It makes `count(*)` read each input and the model, and so run their checks.
+-#}
+{% macro _scored_table(spec, scored, formulas, prefix) %}
+  {% set columns = dict(formulas, fit_status="coalesce(status, 'no_fit')") %}
+  {% set names = [] %}
+  {% for name in columns %}
+    {% do names.append(prefix ~ name) %}
+  {% endfor %}
+  {% set no_clash = dbt_ols._no_clash(spec, '_ols_data', names, "Rename it, or pass a `prefix` such as 'model_'.") %}
+  {% do return(dbt_ols._finish(scored, dbt_ols._select(
+    [dbt_ols._passed_through(scored)] + dbt_ols._outputs(scored, columns, prefix),
+    scored.name,
+    'where ' ~ no_clash ~ '\n    and ' ~ dbt_ols._reads_everything(scored),
+  ))) %}
+{% endmacro %}
+
+
+{% macro _reads_everything(scored) %}
+  {% set read = ['rank'] %}
+  {% for name in scored.columns if name.startswith('number_') or name == 'given_weight' %}
+    {% do read.append(name) %}
+  {% endfor %}
+  {% do return(dbt_ols._sql(scored, '(' ~ read | join(' + ') ~ ') * 0e0 is distinct from 1')) %}
+{% endmacro %}

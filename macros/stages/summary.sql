@@ -1,0 +1,62 @@
+{#-
+  What a solution says about the fit as a whole.
+
+  In: as `_solve` leaves it.
+  Out: df_residual, is_flat (y is constant), is_perfect, is_unstable, explained, rss, and
+    inverse[i,j]   (X'X)⁻¹ for the centred terms; index y stands for the fit's level at the means
+    negligible     the sum of squares that counts as zero
+    variance       rss / df_residual; NULL without a degree of freedom
+
+  Without rows to go back to (`has_rows` is false), a small rss is known less well.
+-#}
+{% macro _summarise(spec, solution, has_rows=true) %}
+  {% set y_rounding = dbt_ols._value_rounding('size[y]') %}
+  {% set fit_rounding = dbt_ols._value_rounding('(size[y] + sum{m: slope[m] * slope[m] * size[m]})') %}
+  {% set negligible = 'least(' ~ fit_rounding ~ ', 1e-13 * xy[y])' if has_rows else '1e-12 * xy[y] + 4 * rounding * magnitude' %}
+  {% set doubts = [
+    'rounding * condition > 1e-6' if spec.is_ridge,
+    'rounding * magnitude > greatest(1e-5 * rss, 2.5e-13 * xy[y])' if not has_rows,
+  ] %}
+
+  {% set bounded = dbt_ols._derive(solution, 'bounded', {
+    'df_residual': 'case when n_obs > rank then n_obs - cast(rank as bigint) else 0 end',
+    'is_flat': 'xy[y] <= ' ~ y_rounding,
+    'negligible': 'case when xy[y] <= ' ~ y_rounding ~ ' then ' ~ y_rounding ~ ' else ' ~ negligible ~ ' end',
+    'is_unstable': doubts | select | join(' or ') or 'false',
+    'inverse[i,j]': {'y,y': '1 / weight' if spec.intercept else '0e0', 'i,y': '0e0', 'i,j': '-a[i,j]'},
+  }, drop=['a', 'scale', 'size', 'condition', 'n_lost']) %}
+
+  {% set is_perfect = '(is_flat or rss <= negligible)' %}
+  {% set shrinkage = ' + penalty[m] * slope[m]' if spec.is_ridge else '' %}
+  {% do return(dbt_ols._derive(bounded, 'summary', {
+    'is_perfect': 'df_residual > 0 and ' ~ is_perfect,
+    'rss': 'case when ' ~ is_perfect ~ ' then 0e0 else rss end',
+    'variance': 'case when ' ~ is_perfect ~ ' then 0e0 else rss end / nullif(df_residual, 0)',
+    'explained': 'greatest(0, sum{m: slope[m] * (xy[m]' ~ shrinkage ~ ')})',
+    'slope[k]': 'case when is_flat then 0e0 else slope[k] end',
+    'intercept': 'case when is_flat then mean[y] else intercept end' if spec.intercept else 'intercept',
+    'lever[k]': 'sum{m: inverse[k,m] * mean[m]}',
+  }, drop=['xy'])) %}
+{% endmacro %}
+
+
+{#-
+  Classical inference: the covariance is variance·inverse, and F = (explained / slopes) / variance.
+
+  Out: df_test, slope_variance[k], intercept_variance, f_statistic. A ridge fit has none of them.
+-#}
+{% macro _classical_inference(spec, summary) %}
+  {% set variance = 'cast(null as double)' if spec.is_ridge else 'variance' %}
+  {% do return(dbt_ols._derive(summary, 'inference', {
+    'df_test': 'cast(null as bigint)' if spec.is_ridge else 'nullif(df_residual, 0)',
+    'slope_variance[k]': variance ~ ' * inverse[k,k]',
+    'intercept_variance': variance ~ ' * ' ~ dbt_ols._intercept_factor(),
+    'f_statistic': 'explained / nullif((rank - ' ~ spec.intercept | int ~ ') * ' ~ variance ~ ', 0)',
+  })) %}
+{% endmacro %}
+
+
+{#- The intercept's entry of (X'X)⁻¹: 1/weight + mean'·inverse·mean. -#}
+{% macro _intercept_factor() %}
+  {% do return('(inverse[y,y] + sum{m: lever[m] * mean[m]})') %}
+{% endmacro %}

@@ -1,0 +1,113 @@
+{#-
+  Passes over the rows. Sums are taken about an anchor, and keep their digits if it is near the mean:
+
+    gap[i] = value[i] − anchor[i]      total[i] = Σ w·gap[i]      product[i,j] = Σ w·gap[i]·gap[j]
+-#}
+
+
+{#-
+  The first pass. Numbers are anchored at 0, and times at 2025-01-01, which suits most dates.
+
+  In: the rows.
+  Out: n_rows, n_obs, weight, log_weight, low[k], high[k], first_level_N, anchor[i], total[i], and
+  product[i,j] if `with_products`.
+-#}
+{% macro _first_sums(spec, slots, rows, with_products=true) %}
+  {% set gaps = [] %}
+  {% set anchors = [] %}
+  {% for slot in slots + [none] %}
+    {% set value = 'value[' ~ loop.index ~ ']' %}
+    {% set input = 'input_' ~ (slot.predictor.index if slot else 'y') %}
+    {% set if_time = 'case when ' ~ dbt_ols._has_type('{0}', 'time') ~ ' then {1} else {2} end' %}
+    {% do gaps.append(value if slot.level else if_time.format(input, value ~ ' - 20089', value)) %}
+    {% do anchors.append('0e0' if slot.level else if_time.format('any_value(' ~ input ~ ')', '20089e0', '0e0')) %}
+  {% endfor %}
+
+  {% set sums = {
+    'n_rows': 'count(*)',
+    'n_obs': 'count(mask)',
+    'weight': 'exact_sum(w)' if spec.weights else 'nullif(cast(count(mask) as double), 0)',
+    'log_weight': 'sum(ln(w))' if spec.weights else '0e0',
+    'low[k]': 'min(value[k])',
+    'high[k]': 'max(value[k])',
+    'anchor[i]': anchors,
+  } %}
+  {% for predictor in spec.predictors if predictor.levels %}
+    {% do sums.update({'first_level_' ~ predictor.index: 'min(number_' ~ predictor.index ~ ' + mask)'}) %}
+  {% endfor %}
+  {% do sums.update(dbt_ols._gap_sums(spec, with_products)) %}
+  {% do return(dbt_ols._sum_rows(dbt_ols._derive(rows, 'gaps', {'gap[i]': gaps}), sums)) %}
+{% endmacro %}
+
+
+{#-
+  The sums again, about each group's own mean, for the groups in `groups`.
+
+  In: the first pass's tallies, and mean[i].   Out: the tallies, anchor[i], total[i], product[i,j].
+-#}
+{% macro _recentred_sums(spec, rows, groups) %}
+  {% set anchored = dbt_ols._shared(
+    dbt_ols._derive(groups, 'anchored', {'anchor[i]': 'mean[i]'}, keep=dbt_ols._tallies(groups)), 'computed_once'
+  ) %}
+  {% set gaps = dbt_ols._derive(dbt_ols._rows_of(rows, anchored, ['anchor']), 'gaps', {'gap[i]': 'value[i] - anchor[i]'}) %}
+  {% do return(dbt_ols._join(anchored, dbt_ols._sum_rows(gaps, dbt_ols._gap_sums(spec)), 'recentred')) %}
+{% endmacro %}
+
+
+{% macro _gap_sums(spec, with_products=true) %}
+  {% set w = dbt_ols._times_weight(spec) %}
+  {% set products = {'product[i,j]': 'exact_sum(' ~ w ~ 'gap[i] * gap[j])'} if with_products else {} %}
+  {% do return(dict({'total[i]': 'exact_sum(' ~ w ~ 'gap[i])'}, **products)) %}
+{% endmacro %}
+
+
+{#- The names of a frame's keys, and of what it knows of each group that no anchor affects. -#}
+{% macro _tallies(frame) %}
+  {% set names = frame.key_names + ['n_rows', 'n_obs', 'weight', 'log_weight', 'low', 'high'] %}
+  {% for name in frame.columns if name.startswith('first_level_') %}
+    {% do names.append(name) %}
+  {% endfor %}
+  {% do return(names) %}
+{% endmacro %}
+
+
+{#- The rows of the groups in `groups`, with those groups' columns `names`. If there are none, no row is read. -#}
+{% macro _rows_of(rows, groups, names) %}
+  {% do return(dbt_ols._join(rows, dbt_ols._unpack(groups, names), 'rows_again')) %}
+{% endmacro %}
+
+
+{#-
+  `sums` over each group's rows.
+
+  A compensated sum waits for its last addition, so one group of many rows would stall. Without keys,
+  the rows are therefore dealt into lanes, whose sums advance together and are added up afterwards.
+-#}
+{% macro _sum_rows(rows, sums) %}
+  {% if rows.key_names or not rows.engine.lane or dbt_ols._is_wide(rows) %}
+    {% do return(dbt_ols._pack(dbt_ols._aggregate(rows, 'sums', sums, rows.key_names))) %}
+  {% endif %}
+
+  {% set dealt = dbt_ols._derive(rows, 'dealt', {'lane': rows.engine.lane.format('value[y]')}) %}
+  {% set totals = {} %}
+  {% for target, formula in sums.items() %}
+    {% set function = formula.partition('(')[0] if formula is string else 'max' %}
+    {% set total = {'count': 'cast(coalesce(sum({}), 0) as bigint)', 'min': 'min({})', 'max': 'max({})'} %}
+    {% do totals.update({target: total.get(function, 'exact_sum({})').format(target)}) %}
+  {% endfor %}
+  {% do return(dbt_ols._aggregate(dbt_ols._aggregate(dealt, 'lanes', sums, ['lane']), 'sums', totals, [])) %}
+{% endmacro %}
+
+
+{#- Refuses values whose squares would overflow further on. -#}
+{% macro _within_range(spec, slots, sums) %}
+  {% set error = 'the values of `{}`, with their weights, are too large to square. Rescale them to below 1e60.' %}
+  {% set culprit = ['case'] %}
+  {% for slot in slots %}
+    {% do culprit.append('when product[{0},{0}] > 1e130 then {1}'.format(loop.index, dbt_ols._literal(spec.engine, slot.name))) %}
+  {% endfor %}
+  {% do culprit.append('else ' ~ dbt_ols._literal(spec.engine, spec.y.name) ~ ' end') %}
+  {% do return(dbt_ols._derive(sums, 'in_range', where=dbt_ols._guard([
+    ('product[y,y] + sum{m: product[m,m]} > 1e135', dbt_ols._raise(spec, error, [culprit | join(' ')])),
+  ]))) %}
+{% endmacro %}

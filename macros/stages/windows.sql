@@ -1,0 +1,101 @@
+{#-
+  For each value of `order_by`, the batches that make up its window: one or two, whatever its length.
+
+  The axis is cut into blocks as long as the window (van Herk's method). A window is then the end of one
+  block and the start of the next, and each of those is a running merge. Nothing is ever subtracted,
+  so a batch of huge values leaves no trace once it is out of the window.
+
+  In: a batch per group and `order_by` value, which is the last key.   Out: batches.
+-#}
+{% macro _window_parts(spec, batches) %}
+  {% set order = batches.key_names[-1] %}
+  {% set groups = batches.key_names[:-1] %}
+  {% set batches = dbt_ols._derive(batches, 'steps', {'blank': 'null'}, drop=['mean', 'scale', 'size', 'rounding']) %}
+  {% if not spec.window %}
+    {% do return(dbt_ols._running_merge(batches, groups + [order ~ ' is null'], order)) %}
+  {% endif %}
+
+  {% set placed = dbt_ols._shared(dbt_ols._blocks(spec, batches, '_ols_' ~ order), 'computed_once') %}
+  {% set forwards = dbt_ols._derive(placed, 'forwards', {'role': "'start'"}) %}
+  {% set backwards = dbt_ols._derive(placed, 'backwards', {'role': "'source'", 'position': '-position'}) %}
+
+  {#- An empty batch where the window opens collects the rest of the block before. -#}
+  {% set empty = {'role': "'end'", 'position': '-opening', 'block': 'block - ' ~ spec.window.size} %}
+  {% for name, subscript in batches.columns.items() if name not in batches.key_names %}
+    {% do empty.update({name ~ ('[' ~ subscript ~ ']' if subscript else ''): 'null'}) %}
+  {% endfor %}
+  {% set entries = dbt_ols._union([(forwards, none), (backwards, none), (dbt_ols._derive(placed, 'openings', empty), none)], 'entries') %}
+
+  {#- 'end' sorts before 'source', which leaves a batch at the very opening out. -#}
+  {% set merged = dbt_ols._running_merge(entries, groups + ["role = 'start'", 'block'], 'position, role') %}
+  {% do return(dbt_ols._derive(merged, 'parts', keep=batches.columns, where="role <> 'source'")) %}
+{% endmacro %}
+
+
+{#- Out: position, on an integer axis; opening, the last position before the window; block, counted in the window's unit. -#}
+{% macro _blocks(spec, batches, order) %}
+  {% set window = spec.window %}
+  {% set is_count = window.unit == 'step' %}
+  {% set wrong_kind = dbt_ols._raise(
+    spec,
+    '`window` is ' ~ window.given ~ ', but `' ~ spec.order.name ~ '` is {}.'
+    ~ " Use a number for an integer `order_by`, and text such as '28 days' for a date.",
+    ['typeof(' ~ order ~ ')'],
+  ) %}
+  {% set position = 'try_cast(cast(' ~ order ~ ' as string) as bigint)' if is_count else spec.engine.microseconds.format(order) %}
+  {% set placed = dbt_ols._derive(batches, 'positions', {'position': position}, where=dbt_ols._guard([
+    ('not ' ~ dbt_ols._has_type(order, 'integer' if is_count else 'time'), wrong_kind),
+  ])) %}
+  {% if window.unit != 'month' %}
+    {% do return(dbt_ols._derive(placed, 'blocks', {
+      'opening': 'position - ' ~ window.size, 'block': dbt_ols._round_down('position', window.size),
+    })) %}
+  {% endif %}
+
+  {% set midnight = dbt_ols._round_down('position', 86400000000) %}
+  {% set date = "(date '1970-01-01' + cast(" ~ midnight ~ ' / 86400000000 as int))' %}
+  {% set dated = dbt_ols._derive(placed, 'dates', {
+    'months': '12 * year(' ~ date ~ ') + month(' ~ date ~ ') - 1',
+    'opening_date': 'cast(' ~ date ~ " - interval '" ~ window.size ~ "' month as date)",
+  }) %}
+  {% do return(dbt_ols._derive(dated, 'blocks', {
+    'opening': spec.engine.microseconds.format('_ols_opening_date') ~ ' + (position - ' ~ midnight ~ ')',
+    'block': dbt_ols._round_down('months', window.size),
+  }, drop=['months', 'opening_date'])) %}
+{% endmacro %}
+
+
+{#- An integer rounded down to a multiple of `step`. `%` alone rounds towards zero. -#}
+{% macro _round_down(integer, step) %}
+  {% do return('({0} - ({0} % {1} + {1}) % {1})'.format(integer, step)) %}
+{% endmacro %}
+
+
+{#-
+  Each batch merged with all before it in its partition (Welford's update, for batches):
+
+    a[i,j] = Σ a[i,j] + weight·weight_before / (weight + weight_before) · jump[i]·jump[j]
+
+  where jump is the batch's mean less the mean before it. Every addend is a sum of squares.
+-#}
+{% macro _running_merge(batches, partition, order) %}
+  {% set window = ' over (partition by ' ~ partition | join(', ') ~ ' order by ' ~ order ~ ' rows between unbounded preceding and {})' %}
+  {% set so_far = window.format('current row') %}
+  {% set before = window.format('1 preceding') %}
+
+  {% set based = dbt_ols._derive(batches, 'based', dict(dbt_ols._merged_tallies(batches, so_far), **{
+    'own_weight': 'weight',
+    'base[i]': batches.engine.first_not_null.format('anchor[i]') ~ so_far,
+  })) %}
+  {% set gaps = dbt_ols._derive(based, 'gaps', {'gap[i]': 'anchor[i] - base[i] + offset[i]'}) %}
+  {% set totals = dbt_ols._derive(gaps, 'running_totals', {
+    'weight_before': 'exact_sum(own_weight)' ~ before,
+    'total_before[i]': 'exact_sum(own_weight * gap[i])' ~ before,
+  }) %}
+  {% set jumps = dbt_ols._derive(totals, 'jumps', {'jump[i]': 'gap[i] - total_before[i] / weight_before'}) %}
+  {% do return(dbt_ols._derive(jumps, 'running', {
+    'anchor[i]': 'base[i]',
+    'offset[i]': '(coalesce(total_before[i], 0) + coalesce(own_weight * gap[i], 0)) / weight',
+    'a[i,j]': 'exact_sum(a[i,j] + coalesce(own_weight * weight_before / weight * jump[i] * jump[j], 0))' ~ so_far,
+  }, drop=['own_weight', 'base', 'gap', 'weight_before', 'total_before', 'jump'])) %}
+{% endmacro %}
