@@ -1,0 +1,1 @@
+select * from {{ dbt_ols.coefficients(ref('biomass_fit')) }}

@@ -1,0 +1,3 @@
+select * from {{ dbt_ols.predict(
+    ref('biomass_fit'), ref('watering_plans'), x='rain_l', group_by='plant'
+) }}
