@@ -5,9 +5,8 @@
   {% set level = dbt_ols._level('coefficients', level) %}
   {% set outputs = dbt_ols._output_columns() %}
 
-  {% set source = dbt_ols._shared(dbt_ols._add_cte(
-    dbt_ols._new_query(spec, 0), 'fit', dbt_ols._select(['*'], dbt_ols._relation('coefficients', 'fit', fit)), {}
-  ), 'streamed') %}
+  {% set fit = dbt_ols._relation('coefficients', 'fit', fit) %}
+  {% set source = dbt_ols._streamed(dbt_ols._add_cte(dbt_ols._new_query(spec, 0), 'fit', dbt_ols._select(['*'], fit), {})) %}
   {% set models = dbt_ols._add_cte(source, 'models', dbt_ols._select([
     spec.engine.star_except.format(outputs.fit | join(', ')),
     'n_obs as _ols_n_obs', 'fit_status as _ols_status', '_model.df as _ols_df', '_model.terms as _ols_terms',
@@ -37,6 +36,7 @@
     'n_obs': 'n_obs',
     'fit_status': 'status',
   }) %}
-  {% set no_clash = dbt_ols._no_clash(spec, source.name, outputs.coefficients | reject('in', outputs.fit) | list, 'Rename it.') %}
+  {#- A nested verb has no columns of the user's but its groups, and probing it would plan it twice. -#}
+  {% set no_clash = 'true' if fit.startswith('(\nwith _ols_') else dbt_ols._no_clash(spec, source.name, outputs.coefficients | reject('in', outputs.fit) | list, 'Rename it.') %}
   {% do return(dbt_ols._finish(tested, dbt_ols._select([dbt_ols._passed_through(tested)] + columns, tested.name, 'where ' ~ no_clash))) %}
 {% endmacro %}

@@ -7,7 +7,7 @@
   {% set rows = dbt_ols._rows(spec, spec.slots, dbt_ols._relation('moments', 'data', data)) %}
   {% set totals = dbt_ols._first_sums(spec, spec.slots, rows, with_products=false) %}
   {% set means = dbt_ols._derive(totals, 'means', {'mean[i]': 'anchor[i] + total[i] / weight'}) %}
-  {% set centred = dbt_ols._centre(dbt_ols._within_range(spec, spec.slots, dbt_ols._recentred_sums(spec, rows, means))) %}
+  {% set centred = dbt_ols._centre(dbt_ols._recentred_sums(spec, rows, means), dbt_ols._within_range(spec)) %}
 
   {% set columns = dbt_ols._group_outputs(centred, spec.groups)
     + dbt_ols._outputs(centred, {'n_obs': 'n_obs', 'n_dropped': 'n_rows - n_obs'})

@@ -26,9 +26,18 @@
 {% endmacro %}
 
 
-{#- Says how a CTE with several readers is evaluated: 'computed_once' or 'streamed' to each. -#}
-{% macro _shared(frame, how) %}
-  {% do frame.ctes[frame.name].update({'form': frame.engine[how]}) %}
+{#- Marks a small CTE with several readers, which must all see one result. -#}
+{% macro _computed_once(frame) %}
+  {% do frame.ctes[frame.name].update({'form': frame.engine.computed_once}) %}
+  {% do return(frame) %}
+{% endmacro %}
+
+
+{#- Marks the CTEs so far as too large to keep: each of their readers goes back to the source. -#}
+{% macro _streamed(frame) %}
+  {% for cte in frame.ctes.values() %}
+    {% do cte.update({'form': frame.engine.streamed}) %}
+  {% endfor %}
   {% do return(frame) %}
 {% endmacro %}
 
@@ -73,7 +82,12 @@
       {% do kept.update({column: subscript}) %}
     {% endif %}
   {% endfor %}
-  {% set carried = '*' if kept == frame.columns else dbt_ols._columns(frame, kept) | join(', ') %}
+  {% set gone = dbt_ols._columns(frame, frame.columns | reject('in', kept)) %}
+  {% if keep is not none %}
+    {% set carried = dbt_ols._columns(frame, kept) | join(', ') %}
+  {% else %}
+    {% set carried = frame.engine.star_except.format(gone | join(', ')) if gone else '*' %}
+  {% endif %}
   {% set query = dbt_ols._select(
     ([carried] if carried else []) + defined.select, frame.name, where and 'where ' ~ dbt_ols._sql(frame, where)
   ) %}
@@ -149,18 +163,23 @@
 
 {#- The keys and the columns `names`, with a column per cell: rows must not be joined to lists. -#}
 {% macro _unpack(frame, names) %}
-  {% set unpacked = dict(frame, listed=false) %}
-  {% set items = [] %}
   {% set columns = {} %}
   {% for name in frame.key_names + names %}
-    {% set subscript = frame.columns[name] %}
+    {% do columns.update({name: frame.columns[name]}) %}
+  {% endfor %}
+  {% if not frame.listed %}
+    {% do return(dict(frame, columns=columns)) %}
+  {% endif %}
+
+  {% set unpacked = dict(frame, listed=false) %}
+  {% set items = [] %}
+  {% for name, subscript in columns.items() %}
     {% set cells = dbt_ols._expand(
       frame, name ~ '[' ~ subscript ~ ']' if subscript else name, dbt_ols._bindings(frame, subscript)
     ) %}
     {% for cell, column in zip(cells, dbt_ols._column_names(unpacked, name, subscript)) %}
       {% do items.append(cell if cell == column else cell ~ ' as ' ~ column) %}
     {% endfor %}
-    {% do columns.update({name: subscript}) %}
   {% endfor %}
   {% do return(dbt_ols._add_cte(unpacked, 'unpacked', dbt_ols._select(items, frame.name), columns)) %}
 {% endmacro %}

@@ -13,10 +13,10 @@
   {% for text in ('dbt_ols.' ~ spec.verb ~ ': ' ~ message).split('{}', values | length) %}
     {% do parts.append(dbt_ols._literal(spec.engine, text)) %}
     {% if not loop.last %}
-      {% do parts.append("coalesce(cast(" ~ values[loop.index0] ~ " as string), 'NULL')") %}
+      {% do parts.append('cast(' ~ values[loop.index0] ~ ' as string)') %}
     {% endif %}
   {% endfor %}
-  {% do return(spec.engine.raise.format(parts | join(' || '))) %}
+  {% do return(spec.engine.raise.format("concat_ws('', " ~ parts | join(', ') ~ ')')) %}
 {% endmacro %}
 
 

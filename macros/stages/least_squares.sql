@@ -8,23 +8,20 @@
   In: the rows.   Out: as `_solve`.
 -#}
 {% macro _least_squares(spec, rows) %}
-  {% set sums = dbt_ols._within_range(spec, spec.terms, dbt_ols._first_sums(spec, spec.terms, rows)) %}
-  {% set solved = dbt_ols._solve(spec, sums) %}
+  {% set solved = dbt_ols._solve(spec, dbt_ols._first_sums(spec, spec.terms, rows), dbt_ols._within_range(spec)) %}
   {% set first = dbt_ols._with_verdict(solved, [
     'n_lost > 0', dbt_ols._is_rough(), 'has_cancelled' if 'has_cancelled' in solved.columns,
   ]) %}
 
-  {% set doubtful = dbt_ols._derive(first, 'doubtful', where='needs_more') %}
-  {% set second = dbt_ols._with_verdict(
-    dbt_ols._solve(spec, dbt_ols._recentred_sums(spec, rows, doubtful)), ['condition > 1e3', dbt_ols._is_rough()]
-  ) %}
+  {% set recentred = dbt_ols._recentred_sums(spec, rows, first, where='needs_more') %}
+  {% set second = dbt_ols._with_verdict(dbt_ols._solve(spec, recentred), ['condition > 1e3', dbt_ols._is_rough()]) %}
 
-  {% set third = dbt_ols._refine(spec, rows, dbt_ols._derive(second, 'delicate', where='needs_more')) %}
+  {% set third = dbt_ols._refine(spec, rows, second, where='needs_more') %}
   {% do return(dbt_ols._union([(first, 'not needs_more'), (second, 'not needs_more'), (third, none)], 'solution')) %}
 {% endmacro %}
 
 
 {% macro _with_verdict(solved, doubts) %}
   {% set verdict = {'needs_more': 'coalesce(' ~ doubts | select | join(' or ') ~ ', false)'} %}
-  {% do return(dbt_ols._shared(dbt_ols._derive(solved, 'judged', verdict), 'computed_once')) %}
+  {% do return(dbt_ols._computed_once(dbt_ols._derive(solved, 'judged', verdict))) %}
 {% endmacro %}

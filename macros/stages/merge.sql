@@ -6,7 +6,7 @@
   In: batches.   Out: is_weighted, the tallies, anchor[i], total[i], product[i,j].
 -#}
 {% macro _merge(batches) %}
-  {% do dbt_ols._shared(batches, 'computed_once') %}
+  {% do dbt_ols._computed_once(batches) %}
   {% set means = dbt_ols._aggregate(
     batches, 'merged_means', {'mean[i]': 'exact_sum(weight * (anchor[i] + offset[i])) / exact_sum(weight)'}, batches.key_names
   ) %}

@@ -3,11 +3,11 @@
 
     step = (X'X + Λ)⁻¹·(X'e − Λ·slope)      slope += step      rss = e'e − step'·(X'e + Λ·slope)
 
-  In: the rows, and solved groups.   Out: those groups with a better slope[k], intercept and rss.
+  In: the rows, and solved groups.   Out: those that meet `where`, with a better slope[k], intercept and rss.
 -#}
-{% macro _refine(spec, rows, groups) %}
+{% macro _refine(spec, rows, groups, where) %}
   {% set w = dbt_ols._times_weight(spec) %}
-  {% set coarse = dbt_ols._shared(dbt_ols._coarse_fit(groups), 'computed_once') %}
+  {% set coarse = dbt_ols._computed_once(dbt_ols._coarse_fit(groups, where)) %}
   {% set sums = dbt_ols._sum_rows(dbt_ols._exact_residuals(rows, coarse), {
     'e_total': 'exact_sum(' ~ w ~ 'e)',
     'e_squares': 'exact_sum(' ~ w ~ 'e * e)',
@@ -40,16 +40,16 @@
 
   Out: cutter[i]; origin[i] and coarse[k], the rounded means and slopes; level, the mean residual about them.
 -#}
-{% macro _coarse_fit(groups) %}
-  {% set power_of_two = 'pow(2, ceil(log2({} / weight + 1e-200) / 2))' %}
+{% macro _coarse_fit(groups, where) %}
+  {% set unit = 'pow(2, ceil(log2({} / weight + 1e-200) / 2))' %}
   {% set units = dbt_ols._derive(groups, 'units', {
-    'cutter[i]': '1610612736e0 * ' ~ power_of_two.format('scale[i]'),
-    'slope_cutter[k]': '100663296e0 * ' ~ power_of_two.format('magnitude') ~ ' / ' ~ power_of_two.format('scale[k]'),
-  }) %}
+    'cutter[i]': dbt_ols._double_literal(1.5 * 2 ** 30) ~ ' * ' ~ unit.format('scale[i]'),
+    'top': dbt_ols._double_literal(2.25 * 2 ** 56) ~ ' * ' ~ unit.format('magnitude'),
+  }, where=where) %}
   {% set rounded = dbt_ols._derive(units, 'rounded', {
     'origin[i]': '(anchor[i] + cutter[i]) - cutter[i]',
-    'coarse[k]': '(slope[k] + slope_cutter[k]) - slope_cutter[k]',
-  }, drop=['slope_cutter']) %}
+    'coarse[k]': '(slope[k] + top / cutter[k]) - top / cutter[k]',
+  }) %}
   {% do return(dbt_ols._derive(rounded, 'coarse_fit', {
     'level': '(anchor[y] - origin[y] + offset[y]) - sum{m: coarse[m] * (anchor[m] - origin[m] + offset[m])}',
   })) %}

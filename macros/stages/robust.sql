@@ -9,7 +9,7 @@
   Out: as `_classical_inference`, and covariance[i,j], indexed like `inverse`; n_clusters if clustered.
 -#}
 {% macro _robust_inference(spec, rows, summary) %}
-  {% set groups = dbt_ols._shared(summary, 'computed_once') %}
+  {% set groups = dbt_ols._computed_once(summary) %}
   {% set sums = dbt_ols._influence_sums(spec, dbt_ols._influences(spec, rows, groups)) %}
 
   {% set factors = {

@@ -73,7 +73,7 @@
     {% do columns['value[i]'].append(value ~ ' + mask') %}
   {% endfor %}
   {% do columns.update({'w': 'given_weight + mask'} if spec.weights else {}) %}
-  {% do return(dbt_ols._shared(dbt_ols._derive(masked, 'rows', columns), 'streamed')) %}
+  {% do return(dbt_ols._streamed(dbt_ols._derive(masked, 'rows', columns))) %}
 {% endmacro %}
 
 

@@ -13,10 +13,9 @@
   {% set fit = dbt_ols._relation(spec.verb, 'fit', fit) %}
   {% set data = dbt_ols._relation(spec.verb, 'data', data) %}
   {% set query = dbt_ols._new_query(spec, spec.slots | length) %}
-  {% set source = dbt_ols._shared(dbt_ols._add_cte(query, 'data', dbt_ols._select(['*'], data), {}), 'streamed') %}
-  {% set numbers = dbt_ols._numbers(spec, source, source.name, keeps_data=true) %}
-  {% set inputs = dbt_ols._shared(dict(numbers, name='_ols_inputs'), 'streamed') %}
-  {% set model = dbt_ols._scoring_model(dbt_ols._read_model(spec, query, fit, inputs.name), level) %}
+  {% set source = dbt_ols._add_cte(query, 'data', dbt_ols._select(['*'], data), {}) %}
+  {% set numbers = dbt_ols._streamed(dbt_ols._numbers(spec, source, source.name, keeps_data=true)) %}
+  {% set model = dbt_ols._scoring_model(dbt_ols._read_model(spec, query, fit, '_ols_inputs'), level) %}
 
   {% set centred = dbt_ols._derive(
     dbt_ols._derive(dbt_ols._join(numbers, model, 'joined', 'left'), 'values', {'value[k]': dbt_ols._slot_values(spec.slots)}),

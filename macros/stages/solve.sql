@@ -11,8 +11,8 @@
     condition   Σ scale[m]·(X'X)⁻¹[m,m]: the variances' relative error is rounding·condition
     magnitude   scale[y] + Σ slope[m]²·scale[m]: the error of rss is rounding·magnitude
 -#}
-{% macro _solve(spec, sums) %}
-  {% set swept = dbt_ols._sweep(dbt_ols._equations(spec, dbt_ols._centre(sums)), spec.is_ridge) %}
+{% macro _solve(spec, sums, guard=none) %}
+  {% set swept = dbt_ols._sweep(dbt_ols._equations(spec, dbt_ols._centre(sums, guard)), spec.is_ridge) %}
   {% do return(dbt_ols._derive(swept, 'solved', {
     'slope[k]': 'a[k,y]',
     'intercept': 'mean[y] - sum{m: a[m,y] * mean[m]}' if spec.intercept else 'cast(null as double)',
@@ -26,7 +26,7 @@
 
 
 {#- a[i,j] = Σ w·(value[i] − mean[i])·(value[j] − mean[j]): covariances, but for the divisor. -#}
-{% macro _centre(sums) %}
+{% macro _centre(sums, guard=none) %}
   {% do return(dbt_ols._derive(sums, 'centred', {
     'offset[i]': 'total[i] / weight',
     'mean[i]': 'anchor[i] + total[i] / weight',
@@ -34,7 +34,7 @@
     'scale[i]': 'product[i,i]',
     'size[i]': 'product[i,i] + weight * anchor[i] * anchor[i]',
     'rounding': sums.engine.sum_error,
-  }, drop=['total', 'product'])) %}
+  }, drop=['total', 'product'], where=guard)) %}
 {% endmacro %}
 
 

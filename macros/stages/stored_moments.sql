@@ -46,8 +46,8 @@
 -#}
 {% macro _read_moments(spec, moments) %}
   {% set query = dbt_ols._new_query(spec, spec.terms | length) %}
-  {% set inputs = dbt_ols._shared(
-    dbt_ols._inputs(query, dict(zip(query.key_names, spec.groups), stored={'sql': '_moments'}), moments), 'streamed'
+  {% set inputs = dbt_ols._streamed(
+    dbt_ols._inputs(query, dict(zip(query.key_names, spec.groups), stored={'sql': '_moments'}), moments)
   ) %}
   {% set keys = spec.slots | map(attribute='key') | list %}
   {% set positions = [] %}

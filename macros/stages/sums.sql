@@ -41,13 +41,13 @@
 
 
 {#-
-  The sums again, about each group's own mean, for the groups in `groups`.
+  The sums again, about each group's own mean, for the groups that meet `where`.
 
   In: the first pass's tallies, and mean[i].   Out: the tallies, anchor[i], total[i], product[i,j].
 -#}
-{% macro _recentred_sums(spec, rows, groups) %}
-  {% set anchored = dbt_ols._shared(
-    dbt_ols._derive(groups, 'anchored', {'anchor[i]': 'mean[i]'}, keep=dbt_ols._tallies(groups)), 'computed_once'
+{% macro _recentred_sums(spec, rows, groups, where=none) %}
+  {% set anchored = dbt_ols._computed_once(
+    dbt_ols._derive(groups, 'anchored', {'anchor[i]': 'mean[i]'}, keep=dbt_ols._tallies(groups), where=where)
   ) %}
   {% set gaps = dbt_ols._derive(dbt_ols._rows_of(rows, anchored, ['anchor']), 'gaps', {'gap[i]': 'value[i] - anchor[i]'}) %}
   {% do return(dbt_ols._join(anchored, dbt_ols._sum_rows(gaps, dbt_ols._gap_sums(spec)), 'recentred')) %}
@@ -99,15 +99,10 @@
 {% endmacro %}
 
 
-{#- Refuses values whose squares would overflow further on. -#}
-{% macro _within_range(spec, slots, sums) %}
-  {% set error = 'the values of `{}`, with their weights, are too large to square. Rescale them to below 1e60.' %}
-  {% set culprit = ['case'] %}
-  {% for slot in slots %}
-    {% do culprit.append('when product[{0},{0}] > 1e130 then {1}'.format(loop.index, dbt_ols._literal(spec.engine, slot.name))) %}
-  {% endfor %}
-  {% do culprit.append('else ' ~ dbt_ols._literal(spec.engine, spec.y.name) ~ ' end') %}
-  {% do return(dbt_ols._derive(sums, 'in_range', where=dbt_ols._guard([
-    ('product[y,y] + sum{m: product[m,m]} > 1e135', dbt_ols._raise(spec, error, [culprit | join(' ')])),
-  ]))) %}
+{#- A condition on sums that refuses values whose squares would overflow further on. -#}
+{% macro _within_range(spec) %}
+  {% set names = ([spec.y] + spec.predictors | rejectattr('levels') | list) | map(attribute='name') | join('`, `') %}
+  {% do return(dbt_ols._guard([('product[y,y] + sum{m: product[m,m]} > 1e135', dbt_ols._raise(
+    spec, 'one of `' ~ names ~ '` has values that, with their weights, are too large to square. Rescale them to below 1e60.'
+  ))])) %}
 {% endmacro %}

@@ -15,7 +15,7 @@
     {% do return(dbt_ols._running_merge(batches, groups + [order ~ ' is null'], order)) %}
   {% endif %}
 
-  {% set placed = dbt_ols._shared(dbt_ols._blocks(spec, batches, '_ols_' ~ order), 'computed_once') %}
+  {% set placed = dbt_ols._computed_once(dbt_ols._blocks(spec, batches, '_ols_' ~ order)) %}
   {% set forwards = dbt_ols._derive(placed, 'forwards', {'role': "'start'"}) %}
   {% set backwards = dbt_ols._derive(placed, 'backwards', {'role': "'source'", 'position': '-position'}) %}
 
