@@ -1,0 +1,1 @@
+"""The HTML report: `content` queries it, `figures` draws it, and `page` puts it together."""

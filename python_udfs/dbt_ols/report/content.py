@@ -1,0 +1,226 @@
+"""What the report shows. The macros compute it, and SQL cuts it down to size."""
+
+from dataclasses import dataclass
+
+import duckdb
+
+from dbt_ols import register
+from dbt_ols.command.dbt import Compiler
+from dbt_ols.command.quoting import identifier, jinja_value
+from dbt_ols.command.results import Row, fetch, group_label, group_order
+from dbt_ols.command.specification import Specification
+
+MAX_PANELS = 12
+MAX_POINTS = 1000  # per panel
+MAX_TABLE_GROUPS = 100
+MAX_NAMED_GROUPS = 10  # per status
+LINE_STEPS = 60
+
+
+@dataclass
+class Panel:
+    """One group. `points` has x, observed, predicted and residual; `line` has `predict`'s rows."""
+
+    fit: Row
+    n_rows: int
+    points: list[Row]
+    line: list[Row]
+
+    @property
+    def is_sampled(self) -> bool:
+        return self.n_rows > len(self.points)
+
+
+@dataclass
+class Content:
+    statuses: list[Row]  # fit_status, n_groups, n_obs, n_dropped, and some groups as `examples`
+    fits: list[Row]  # the largest groups, each with its label and its terms
+    panels: list[Panel]
+    has_line: bool
+    x_is_time: bool
+    y_is_time: bool
+
+
+def gather(
+    connection: duckdb.DuckDBPyConnection,
+    compiler: Compiler,
+    fit: str,
+    data: str,
+    spec: Specification,
+    level: float,
+) -> Content:
+    """`fit` and `data` are the SQL names of tables. All that this adds is temporary."""
+    register(connection)
+    groups = [group.name for group in spec.groups]
+    keys = [f"key_{i}" for i in range(len(groups))]
+
+    def store(name: str, template: str) -> None:
+        connection.execute(f"create temp table {name} as {compiler.compile(template)}")
+
+    store("_terms", _call("coefficients", fit=fit, level=level))
+    _rank_groups(connection, fit, groups, keys)
+    types = _select_rows(connection, data, spec, keys)
+
+    arguments = {
+        "fit": fit,
+        "x": {v.name: f"x_{i}" for i, v in enumerate(spec.x)},
+        "group_by": dict(zip(groups, keys, strict=True)),
+        "categorical": (categorical := _levels(connection, spec, types)),
+        "weights": "w" if spec.weights else None,
+    }
+    has_line = len(spec.x) == 1 and not categorical
+    residuals = _call("residuals", data="_rows", y="y", **arguments)
+    store("_samples", _sample(residuals, _days("x_0", types["x_0"]) if has_line else "0", keys))
+    lines = []
+    if has_line:
+        store("_lines", _call("predict", data=_grid(keys), level=level, **arguments))
+        lines = fetch(connection, "from _lines order by x_0")
+
+    fits = _fits(connection, groups, keys)
+    samples = {row["place"]: row for row in fetch(connection, "from _samples")}
+    panels = [
+        Panel(row, sample["n_rows"], sample["points"], [r for r in lines if r["place"] == place])
+        for row in fits
+        if (sample := samples.get(place := row["place"]))
+    ]
+    statuses = _statuses(connection, fit, groups)
+    return Content(statuses, fits, panels, has_line, _is_time(types["x_0"]), _is_time(types["y"]))
+
+
+def _call(verb: str, **arguments: object) -> str:
+    listed = ", ".join(f"{name}={jinja_value(value)}" for name, value in arguments.items())
+    return "select * from {{ dbt_ols." + f"{verb}({listed})" + " }}"
+
+
+def _rank_groups(
+    connection: duckdb.DuckDBPyConnection, fit: str, groups: list[str], keys: list[str]
+) -> None:
+    """`_groups` has the largest groups, with `place` 1 for the largest of all."""
+    renamed = "".join(f"{identifier(g)} as {key}, " for g, key in zip(groups, keys, strict=True))
+    connection.execute(f"""
+        create temp table _groups as
+        select {renamed} {group_label(groups)} as label,
+            row_number() over (order by {", ".join(["n_obs desc", *group_order(groups)])}) as place,
+            fit_status, n_obs, n_dropped, r_squared, adj_r_squared, sigma, f_statistic, p_value
+        from {fit}
+        qualify place <= {MAX_TABLE_GROUPS}
+    """)
+
+
+def _select_rows(
+    connection: duckdb.DuckDBPyConnection, data: str, spec: Specification, keys: list[str]
+) -> dict[str, str]:
+    """`_rows` has the rows of the groups that get a panel. Gives the types of its columns.
+
+    They have new names, so that none of the user's can clash with a column that a verb adds.
+    """
+    sql = {"y": spec.y.sql, "w": spec.weights.sql if spec.weights else "1"}
+    sql |= {f"x_{i}": v.sql for i, v in enumerate(spec.x)}
+    sql |= {key: v.sql for key, v in zip(keys, spec.groups, strict=True)}
+    connection.execute(f"""
+        create temp view _rows as
+        select d.*, g.place
+        from (select {", ".join(f"({s}) as {name}" for name, s in sql.items())} from {data}) as d
+        join _groups as g on {_same_group([f"d.{key}" for key in keys], keys)}
+        where g.place <= {MAX_PANELS}
+    """)
+    return {row[0]: row[1] for row in connection.execute("describe _rows").fetchall()}
+
+
+def _same_group(columns: list[str], keys: list[str]) -> str:
+    pairs = zip(columns, keys, strict=True)
+    return " and ".join(f"{column} is not distinct from g.{key}" for column, key in pairs) or "true"
+
+
+def _levels(
+    connection: duckdb.DuckDBPyConnection, spec: Specification, types: dict[str, str]
+) -> dict[str, list[object]]:
+    """The fit's categories, from its terms: each is named `name=level`."""
+    terms = connection.execute("select distinct term, reference_level from _terms").fetchall()
+    names = {v.name.lower() for v in spec.x}
+    categorical: dict[str, list[object]] = {}
+    for i, variable in enumerate(spec.x):
+        prefix = variable.name.lower() + "="
+        labels = {
+            label
+            for term, reference in terms
+            if term.lower().startswith(prefix) and term.lower() not in names
+            for label in (term[len(prefix) :], reference)
+            if label is not None
+        }
+        # The level 4 matches the value 4.0 only if it is given as a number.
+        is_fraction = types[f"x_{i}"].startswith(("DOUBLE", "FLOAT", "DECIMAL"))
+        if labels:
+            categorical[variable.name] = [
+                _as_number(label) if is_fraction else label for label in sorted(labels)
+            ]
+    return categorical
+
+
+def _as_number(label: str) -> object:
+    """The number that the macros would label so, if there is one."""
+    value = float(label)
+    number = int(value) if value.is_integer() else value
+    return number if str(number) == label else label
+
+
+def _is_time(kind: str) -> bool:
+    return kind.startswith(("DATE", "TIMESTAMP"))
+
+
+def _days(column: str, kind: str) -> str:
+    """A position on an axis. The macros and matplotlib both count time in days since 1970."""
+    return f"epoch({column}) / 86400" if _is_time(kind) else f"try_cast({column} as double)"
+
+
+def _sample(residuals: str, x: str, keys: list[str]) -> str:
+    """One row per panel: its extent, and a sample of its usable rows that is the same each time."""
+    return f"""
+        select place, {"".join(f"any_value({key}) as {key}, " for key in keys)}
+            count(*) as n_rows, min(x) as low, max(x) as high, median(weight) as w,
+            min_by(
+                struct_pack(x, observed := predicted + residual, predicted, residual),
+                lot, {MAX_POINTS}
+            ) as points
+        from (
+            select *, {x} as x, try_cast(w as double) as weight,
+                hash(row_number() over ()) as lot
+            from ({residuals})
+            where residual is not null and weight > 0
+        )
+        group by place
+    """
+
+
+def _grid(keys: list[str]) -> str:
+    """Evenly spaced values of the predictor, across each panel's rows."""
+    x = f"low + (high - low) * step / {LINE_STEPS} as x_0"
+    columns = ", ".join(["place", "w", x, *keys])
+    return f"(select {columns} from _samples, range({LINE_STEPS + 1}) as steps(step))"
+
+
+def _fits(connection: duckdb.DuckDBPyConnection, groups: list[str], keys: list[str]) -> list[Row]:
+    same_group = _same_group([f"t.{identifier(name)}" for name in groups], keys)
+    return fetch(
+        connection,
+        f"""
+        select g.*, (
+            select list(_term order by _term.term_index)
+            from (select struct_pack(*columns(t.*)) as _term from _terms as t where {same_group})
+        ) as terms
+        from _groups as g
+        order by {", ".join([*group_order(keys), "place"])}
+        """,
+    )
+
+
+def _statuses(connection: duckdb.DuckDBPyConnection, fit: str, groups: list[str]) -> list[Row]:
+    example = f"{group_label(groups)} || coalesce(' (without ' || dropped_terms || ')', '')"
+    return fetch(
+        connection,
+        f"""
+        select fit_status, count(*) as n_groups, sum(n_obs) as n_obs, sum(n_dropped) as n_dropped,
+            min({example}, {MAX_NAMED_GROUPS}) as examples
+        from {fit} group by fit_status order by count(*) desc, fit_status
+        """,
+    )

@@ -1,0 +1,190 @@
+"""The report's figures, as SVG."""
+
+import io
+import math
+import warnings
+from collections.abc import Callable, Sequence
+
+import matplotlib.style
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+from numpy.typing import NDArray
+
+from dbt_ols.command.quoting import printable
+from dbt_ols.command.results import Row, number, percent
+from dbt_ols.command.specification import Specification
+from dbt_ols.report.content import Content, Panel
+
+MAX_TERMS = 12
+WIDTH = 10.0  # inches
+INK, GREY, BLUE, ORANGE = "#1f2933", "#616e7c", "#1f66ad", "#c2570c"
+STYLE = {
+    "text.parse_math": False,  # a name with two dollar signs is still a name
+    "svg.fonttype": "none",  # the browser draws the text, in any script
+    "svg.hashsalt": "dbt-ols",
+    "font.sans-serif": ["DejaVu Sans", "Verdana"],
+    "font.size": 9,
+    "text.color": INK,
+    "axes.titlesize": 9.5,
+    "axes.titlelocation": "left",
+    "axes.edgecolor": "#cbd2d9",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "grid.color": "#eef1f4",
+    "xtick.color": GREY,
+    "ytick.color": GREY,
+    "figure.labelsize": 10,
+    "legend.frameon": False,
+}
+
+
+def draw(content: Content, spec: Specification, level: float) -> dict[str, str]:
+    """Name → SVG, for the figures that have something to show."""
+    if not content.panels:
+        return {}
+    with matplotlib.style.context(["default", STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        fit = _lines(content, spec, level) if content.has_line else _observed(content, spec)
+        figures = {
+            "fit": fit,
+            "estimates": _estimates([panel.fit for panel in content.panels]),
+            "residuals": _residuals(content, spec),
+        }
+        return {name: _svg(figure) for name, figure in figures.items()}
+
+
+def _lines(content: Content, spec: Specification, level: float) -> Figure:
+    def panel(axes: Axes, group: Panel) -> None:
+        x = _values(group.line, "x_0")
+        for band, name, alpha in (("pred", "prediction", 0.1), ("conf", "confidence", 0.22)):
+            low, high = (_values(group.line, f"{band}_{side}") for side in ("low", "high"))
+            if np.isfinite(low).any():
+                label = f"{percent(level)} {name} band"
+                axes.fill_between(x, low, high, color=BLUE, alpha=alpha, lw=0, label=label)
+        _points(axes, group, "x", "observed", label="observed")
+        axes.plot(x, _values(group.line, "predicted"), color=BLUE, lw=1.8, label="fitted line")
+
+    times = (content.x_is_time, content.y_is_time)
+    figure = _panels(content, spec, panel, (spec.x[0].name, spec.y.name), times)
+    entries = {
+        label: handle
+        for axes in figure.axes
+        for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
+    }
+    figure.legend([*entries.values()][::-1], [*entries][::-1], loc="outside upper right", ncols=4)
+    return figure
+
+
+def _observed(content: Content, spec: Specification) -> Figure:
+    def panel(axes: Axes, group: Panel) -> None:
+        _points(axes, group, "predicted", "observed")
+        predicted = _values(group.points, "predicted")
+        ends = [predicted.min(), predicted.max()]
+        axes.plot(ends, ends, color=BLUE, lw=1.8)
+
+    labels = (f"predicted {spec.y.name}", f"observed {spec.y.name}")
+    return _panels(content, spec, panel, labels, (content.y_is_time, content.y_is_time))
+
+
+def _residuals(content: Content, spec: Specification) -> Figure:
+    def panel(axes: Axes, group: Panel) -> None:
+        _points(axes, group, "predicted", "residual")
+        axes.axhline(0, color=BLUE, lw=1.2)
+
+    labels = (f"predicted {spec.y.name}", "residual")
+    return _panels(content, spec, panel, labels, (content.y_is_time, False), height=0.75)
+
+
+def _estimates(fits: list[Row]) -> Figure:
+    """A panel per term, since each has its own unit, and a row per group."""
+    names = [term["term"] for term in fits[0]["terms"]][:MAX_TERMS]
+    figure, grid = _grid(len(names), 0.75 + 0.24 * len(fits), sharex=False)
+    for index, (axes, name) in enumerate(zip(grid, names, strict=True)):
+        terms = [fit["terms"][index] for fit in fits]
+        estimate, low, high = (_values(terms, c) for c in ("estimate", "conf_low", "conf_high"))
+        rows = np.arange(len(fits))
+        axes.axvline(0, color=GREY, lw=0.8, ls=":")
+        axes.hlines(rows, low, high, color=BLUE, lw=1.8)
+        axes.plot(estimate, rows, "o", color=BLUE, ms=5)
+        axes.set_title(_short(name))
+        axes.set_yticks(rows, [_short(fit["label"], 20) for fit in fits])
+        axes.set_ylim(len(fits) - 0.4, -0.6)
+        _ticks(axes.xaxis, is_time=False)
+    return figure
+
+
+def _panels(
+    content: Content,
+    spec: Specification,
+    draw_panel: Callable[[Axes, Panel], None],
+    labels: tuple[str, str],
+    times: tuple[bool, bool],
+    height: float = 1.0,
+) -> Figure:
+    """A panel per group, on shared axes."""
+    count = len(content.panels)
+    figure, grid = _grid(count, height * {1: 4.2, 2: 3.4}.get(count, 2.4), sharex=True)
+    for axes, panel in zip(grid, content.panels, strict=True):
+        draw_panel(axes, panel)
+        fit = panel.fit
+        is_ok = fit["fit_status"] == "ok"
+        note = f"R² = {number(fit['r_squared'], 3)}" if is_ok else fit["fit_status"]
+        name = f"{', '.join(v.name for v in spec.groups)} = " if len(spec.groups) == 1 else ""
+        title = [_short(name + fit["label"])] if spec.groups else []
+        title.append(f"n = {fit['n_obs']:,}, {note}")
+        axes.set_title(("   " if count <= 2 else "\n").join(title), color=INK if is_ok else ORANGE)
+    _ticks(grid[0].xaxis, times[0])
+    _ticks(grid[0].yaxis, times[1])
+    figure.supxlabel(_short(labels[0], 90))
+    figure.supylabel(_short(labels[1], 40))
+    return figure
+
+
+def _grid(count: int, row_height: float, *, sharex: bool) -> tuple[Figure, list[Axes]]:
+    columns = count if count <= 3 else 2 if count == 4 else 3 if count <= 9 else 4
+    rows = math.ceil(count / columns)
+    figure = Figure(figsize=(WIDTH, 0.5 + rows * row_height), layout="constrained")
+    grid = list(figure.subplots(rows, columns, sharex=sharex, sharey=True, squeeze=False).flat)
+    for index in range(count, len(grid)):
+        grid[index].remove()
+        grid[index - columns].tick_params(labelbottom=True)
+    return figure, grid[:count]
+
+
+def _points(axes: Axes, panel: Panel, x: str, y: str, label: str | None = None) -> None:
+    size, alpha = (4.5, 0.8) if len(panel.points) <= 200 else (2.5, 0.4)
+    values = _values(panel.points, x), _values(panel.points, y)
+    axes.plot(*values, "o", color=INK, ms=size, alpha=alpha, mew=0, label=label)
+
+
+def _ticks(axis: Axis, is_time: bool) -> None:
+    if is_time:
+        locator = AutoDateLocator(minticks=3, maxticks=6)  # type: ignore[no-untyped-call]
+        axis.set_major_locator(locator)
+        axis.set_major_formatter(ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
+    else:
+        axis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10]))
+
+
+def _values(rows: Sequence[Row], name: str) -> NDArray[np.float64]:
+    """NULL becomes NaN, which is not drawn."""
+    return np.array([row[name] for row in rows], dtype=float)
+
+
+def _short(text: str, width: int = 28) -> str:
+    text = printable(text)
+    return text if len(text) <= width else text[: width - 1] + "…"
+
+
+def _svg(figure: Figure) -> str:
+    text = io.StringIO()
+    figure.savefig(
+        text, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"])
+    )
+    return text.getvalue()[text.getvalue().index("<svg") :]
