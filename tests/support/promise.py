@@ -1,0 +1,187 @@
+"""The accuracy promise of docs/accuracy.md, as checks of a stored fit against exact arithmetic.
+
+What a group is owed follows from its rows alone, never from the output under test.
+"""
+
+import math
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from support.exact import ExactFit
+from support.samples import table_of
+
+NEARLY_DEPENDENT = 1e5  # Above this variance inflation factor, 1e-5 is owed instead of 1e-9.
+MAY_BE_COLLINEAR = 1e8  # Above this one, a term may be dropped.
+ROUNDING = 1e-14  # Variation below this share of the values may count as none.
+
+
+@dataclass
+class Verdict:
+    """One group's largest relative error in each kind of figure, and its broken promises."""
+
+    exact: ExactFit
+    status: str
+    errors: dict = field(default_factory=dict)
+    faults: list = field(default_factory=list)
+
+    def require(self, holds, fault):
+        if not holds:
+            self.faults.append(fault)
+
+    def compare(self, figure, got, expected, tolerance, yardstick=0.0, term=""):
+        if got is None or expected is None:
+            error = 0.0 if got is expected else math.inf
+        else:
+            error = abs(got - expected) / (max(abs(expected), yardstick) or math.ulp(0))
+            self.errors[figure] = max(error, self.errors.get(figure, 0.0))
+        self.require(error <= tolerance, f"{figure} {term}: {got}, not {expected} ({error:.0e})")
+
+
+def owed(inflation):
+    return 1e-9 if inflation <= NEARLY_DEPENDENT else 1e-5
+
+
+def may_be_collinear(exact):
+    return bool(exact.dependent) or (
+        exact.inflation > MAY_BE_COLLINEAR or exact.resolution < ROUNDING
+    )
+
+
+def is_flat(exact):
+    return exact.tss <= ROUNDING**2 * exact.y_squares
+
+
+def may_be_perfect(exact, has_rows=True):
+    return is_flat(exact) or exact.rss <= (1e-13 * exact.tss if has_rows else 2e-12 * exact.parts)
+
+
+def is_finite(row):
+    return all(math.isfinite(value) for value in row.values() if isinstance(value, float))
+
+
+def judge(model, rows, fit, coefficients, has_rows=True):
+    """`fit` is one group's row, and `coefficients` its rows by term. Moments have no rows."""
+    dropped = fit["dropped_terms"].split(",") if fit["dropped_terms"] else []
+    exact = ExactFit(model, rows, without=dropped)
+    verdict = Verdict(exact, fit["fit_status"])
+
+    verdict.require(all(map(is_finite, [fit, *coefficients.values()])), "NaN or infinite output")
+    for count in ("n_obs", "n_dropped", "df_residual"):
+        expected = getattr(exact, count)
+        verdict.require(fit[count] == expected, f"{count}: {fit[count]}, not {expected}")
+    estimated = {term for term, row in coefficients.items() if row["estimate"] is not None}
+    if model.ridge and not estimated and not exact.df_residual and may_be_collinear(exact):
+        return verdict  # Too few rows, and a penalty too small to determine the estimates.
+    verdict.require(estimated == set(exact.terms), f"estimated {estimated}, not {exact.terms}")
+    if not exact.n_obs:
+        verdict.require(verdict.status == "no_rows", "the status should be no_rows")
+    elif not verdict.faults:
+        judge_dropped_terms(verdict, dropped)
+        judge_status(verdict, dropped, has_rows)
+        if verdict.status != "collinear" or dropped or not may_be_collinear(exact):
+            judge_figures(verdict, fit, coefficients, has_rows)
+    return verdict
+
+
+def judge_dropped_terms(verdict, dropped):
+    """A dropped term must depend on the terms kept before it."""
+    model, rows = verdict.exact.model, verdict.exact.rows
+    terms = list(model.design(rows))
+    for term in dropped:
+        without = {*dropped, *terms[terms.index(term) :]} - {term}
+        verdict.require(may_be_collinear(ExactFit(model, rows, without)), f"dropped {term}")
+
+
+def judge_status(verdict, dropped, has_rows):
+    exact = verdict.exact
+    if not exact.df_residual or exact.n_clusters == 1:
+        allowed = {"too_few_rows": True}
+    elif dropped:
+        allowed = {"collinear": True}
+    else:
+        must_be_perfect = exact.rss <= (0 if has_rows else 0.99e-12 * exact.tss)
+        allowed = {
+            "ok": not must_be_perfect,
+            "perfect_fit": may_be_perfect(exact, has_rows),
+            # Without rows, terms that cancel each other can leave sigma unknown.
+            "collinear": may_be_collinear(exact)
+            or (not has_rows and exact.parts > max(1e3 * exact.tss, 1e10 * exact.rss)),
+        }
+    verdict.require(allowed.get(verdict.status), f"the status should not be {verdict.status}")
+
+
+def judge_figures(verdict, fit, coefficients, has_rows):
+    exact = verdict.exact
+    tolerance = owed(exact.inflation)
+    has_noise = exact.df_residual and not may_be_perfect(exact, has_rows)
+    if not has_noise:
+        # There is no standard error to measure by, so the variation of y stands in.
+        spread = exact.y_squares if is_flat(exact) else exact.tss
+        for term, expected in exact.estimates.items():
+            yardstick = math.sqrt(spread * exact.inverse[term])
+            got = coefficients[term]["estimate"]
+            verdict.compare("noiseless estimate", got, expected, tolerance, yardstick, term)
+        return
+
+    if not has_rows:
+        tolerance = max(tolerance, 5e-16 * exact.parts / exact.rss)
+    verdict.compare("sigma", fit["sigma"], exact.sigma, tolerance)
+    verdict.compare("r_squared", fit["r_squared"], 1 - exact.rss / exact.tss, tolerance, 1)
+    for term, expected in exact.estimates.items():
+        got, std_error = coefficients[term], exact.std_errors[term]
+        is_known = std_error is not None and not may_be_unknown(exact, term)
+        yardstick = std_error if is_known else exact.sigma * math.sqrt(exact.inverse[term])
+        verdict.compare("estimate", got["estimate"], expected, tolerance, yardstick, term)
+        if is_known or got["std_error"] is not None:
+            limit = max(tolerance, owed(std_error_inflation(exact)))
+            verdict.compare("std_error", got["std_error"], std_error, limit, term=term)
+
+
+def std_error_inflation(exact):
+    """HC2 and HC3 divide by 1 − leverage: the terms must stay apart without any one row."""
+    slack = min(exact.slacks) if exact.model.std_errors in ("hc2", "hc3") else 1
+    return exact.inflation / slack if slack else math.inf
+
+
+def may_be_unknown(exact, term):
+    """A robust error may be NULL where it rests on a leverage of 1, or on residuals of 0."""
+    kind = exact.model.std_errors
+    if kind in ("hc2", "hc3") and std_error_inflation(exact) > MAY_BE_COLLINEAR:
+        return True
+    floor = 1e-10 * math.sqrt(exact.tss * exact.inverse[term])
+    return kind != "classical" and exact.std_errors[term] < floor
+
+
+def judge_query(warehouse, query, model, groups, keys=("g",), has_rows=True):
+    """Group → verdict on the fit that `query` gives, which is left in the table `judged`."""
+
+    def key_of(row):
+        return row[keys[0]] if len(keys) == 1 else tuple(row[key] for key in keys)
+
+    warehouse.store("judged", query)
+    fits = warehouse.rows("select * from judged")
+    coefficients = defaultdict(dict)
+    for row in warehouse.rows("select * from {{ dbt_ols.coefficients('judged') }}"):
+        coefficients[key_of(row)][row["term"]] = row
+
+    by_key = {key_of(fit): fit for fit in fits}
+    assert len(fits) == len(groups) and set(by_key) == set(groups), "not one row per group"
+    return {
+        key: judge(model, rows, by_key[key], coefficients[key], has_rows)
+        for key, rows in groups.items()
+    }
+
+
+def judge_fit(warehouse, model, groups):
+    """Load the groups side by side as the table `sample`, and judge `fit` on it."""
+    warehouse.load("sample", table_of(groups))
+    return judge_query(warehouse, model.call("fit", "sample", group_by="g"), model, groups)
+
+
+def assert_kept(verdicts):
+    broken = [
+        f"group {key} ({verdict.status}): {'; '.join(verdict.faults[:3])}"
+        for key, verdict in verdicts.items()
+        if verdict.faults
+    ]
+    assert not broken, "\n".join([f"{len(broken)} of {len(verdicts)} groups:", *broken[:10]])
