@@ -1,0 +1,108 @@
+"""Calls of the verbs, written in Python, and a stored fit to read with them."""
+
+import itertools
+from functools import cached_property
+
+import pytest
+
+# What each verb takes from a specification.
+SHARED = ("x", "group_by", "categorical")
+TAKES = {
+    "predict": (*SHARED, "weights"),
+    "residuals": (*SHARED, "y", "weights"),
+    "evaluate": (*SHARED, "y", "weights"),
+    "moments": (*SHARED, "y", "weights"),
+    "fit_moments": (*SHARED, "intercept", "ridge"),
+}
+
+_serial = itertools.count(1)
+
+
+class Call:
+    """`Call("fit", "t", y="y", x="x")` is the Jinja `dbt_ols.fit('t', y='y', x='x')`. They nest."""
+
+    def __init__(self, verb, *relations, **arguments):
+        self.verb = verb
+        self.arguments = [*map(repr, relations), *(f"{k}={v!r}" for k, v in arguments.items())]
+
+    def __repr__(self):
+        return f"dbt_ols.{self.verb}({', '.join(self.arguments)})"
+
+    def select(self, columns="*"):
+        return f"select {columns} from {{{{ {self!r} }}}}"
+
+
+def load(warehouse, columns):
+    """Store a table under a name of its own, and return the name."""
+    name = f"rows_{next(_serial)}"
+    warehouse.load(name, columns)
+    return name
+
+
+def store(warehouse, template):
+    """Store a query's result under a name of its own, and return the name."""
+    name = f"result_{next(_serial)}"
+    warehouse.store(name, template)
+    return name
+
+
+def stack(columns, groups):
+    """The columns of one table, from a mapping of `sample` to its rows."""
+    rows = [(sample, *row) for sample, members in groups.items() for row in members]
+    return dict(zip(("sample", *columns), map(list, zip(*rows, strict=True)), strict=True))
+
+
+class Model:
+    """A fit of `data` (a table's name, or its columns), stored once and read with any verb."""
+
+    def __init__(self, warehouse, data, **specification):
+        self.warehouse = warehouse
+        self.specification = specification
+        self.data = self.relation(data)
+        self.table = store(warehouse, Call("fit", self.data, **specification).select())
+        self.results = {}
+
+    def relation(self, data):
+        return data if isinstance(data, str) else load(self.warehouse, data)
+
+    def call(self, verb, *relations, **changes):
+        """`verb` with its share of the fit's specification."""
+        shared = {k: v for k, v in self.specification.items() if k in TAKES.get(verb, ())}
+        return Call(verb, *relations, **shared | changes)
+
+    def read(self, verb, data=None, **changes):
+        """The Arrow table that `verb` makes of the fit and `data`, by default the fitted rows."""
+        rows = [] if verb == "coefficients" else [self.relation(data or self.data)]
+        query = self.call(verb, self.table, *rows, **changes).select()
+        if query not in self.results:
+            self.results[query] = self.warehouse.arrow(self.warehouse.sql(query))
+        return self.results[query]
+
+    @cached_property
+    def fit(self):
+        return self.warehouse.rows(f"select * from {self.table}")
+
+    def coefficients(self, **changes):
+        return self.read("coefficients", **changes).to_pylist()
+
+    def predict(self, data=None, **changes):
+        return self.read("predict", data, **changes).to_pylist()
+
+    def residuals(self, data=None, **changes):
+        return self.read("residuals", data, **changes).to_pylist()
+
+    def evaluate(self, data=None, **changes):
+        return self.read("evaluate", data, **changes).to_pylist()
+
+
+def on_duckdb(*values, **options):
+    """A parameter that Spark, where each query takes seconds, leaves out."""
+    return pytest.param(*values, marks=pytest.mark.duckdb_only, **options)
+
+
+def few_on_spark(cases, *chosen):
+    """Parameters from a mapping of id to case: all of them on DuckDB, and `chosen` on Spark."""
+    return [
+        (pytest.param if name in chosen else on_duckdb)(case, id=name)
+        for name, case in cases.items()
+    ]
