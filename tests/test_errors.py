@@ -1,0 +1,260 @@
+"""Wrong calls fail, with a message that names the verb, the value and the remedy."""
+
+import re
+from datetime import date
+
+import pytest
+from dbt.context.providers import BaseDatabaseWrapper
+
+from support.calls import Call, Model, few_on_spark, load, store
+from support.project import DbtError
+
+MANY = [f"x{i}" for i in range(51)]
+
+
+def fit(data="t", **changes):
+    return Call("fit", data, **{"y": "y", "x": "a"} | changes)
+
+
+def rolling(**changes):
+    return Call("fit_moments", "m", x="a", **changes)
+
+
+def in_order(*parts):
+    return "(?s)" + ".*".join(map(re.escape, parts))
+
+
+# A call, then what its message says after the verb's name.
+WRONG_CALLS = {
+    "empty x": (fit(x=[]), "`x` is []", "at least one predictor"),
+    "empty x mapping": (Call("predict", "f", "t", x={}), "`x` is {}", "at least one predictor"),
+    "blank x": (fit(x=" "), "`x` is ' '", "Pass a column or SQL expression"),
+    "no x": (Call("moments", "t", y="y"), "`x` is missing", "at least one predictor"),
+    "no y": (Call("residuals", "f", "t", x="a"), "`y` is missing", "Pass a column"),
+    "several y": (fit(y=["u", "v"]), "`y` is ['u', 'v']", "as text"),
+    "number as x": (fit(x=[1]), "`x` is 1", "as text"),
+    "comma in x": (fit(x="a, b"), "`x` is 'a, b'", "its own string"),
+    "unnamed x": (fit(x={"": "a"}), "`x` is {'': 'a'}", "Name each expression"),
+    "no data": (fit(None), "`data` is None", "Pass a relation"),
+    "no fit": (Call("coefficients"), "`fit` is missing", "Pass a relation"),
+    "repeated x": (fit(x=["a", '"A"']), "`x` is ['a', '\"A\"']", "repeats 'a'", "rename"),
+    "repeated group": (fit(group_by=["g", "G"]), "`group_by` is ['g', 'G']", "repeats 'g'"),
+    "repeated term": (fit(x=["a", "a=1"], categorical={"a": [0, 1]}), "`x` is", "repeats 'a=1'"),
+    "term named intercept": (fit(x="Intercept"), "`x` is 'Intercept'", "is taken. Rename it"),
+    "51 predictors": (fit(x=MANY), "`x` is ['x0', ", "51 terms, and the limit is 50. Use fewer"),
+    "52 levels": (fit(categorical={"a": [*MANY, "z"]}), "`x` is ['a']", "51 terms"),
+    "51 levels, no intercept": (fit(categorical={"a": MANY}, intercept=False), "`x`", "51 terms"),
+    "level of 95": (Call("coefficients", "f", level=95), "`level` is 95", "such as 0.95"),
+    "level of 1": (Call("predict", "f", "t", x="a", level=1), "`level` is 1", "strictly between"),
+    "level of 0": (Call("evaluate", "f", "t", y="y", x="a", level=0), "`level` is 0", "strictly"),
+    "level as text": (Call("coefficients", "f", level="95%"), "`level` is '95%'", "Use a number"),
+    "unknown errors": (fit(std_errors="robust"), "`std_errors` is 'robust'", "hc0, hc1, hc2, hc3"),
+    "no cluster": (fit(std_errors="cluster"), "`std_errors` is 'cluster'", "cluster='customer_id'"),
+    "hc and cluster": (fit(std_errors="hc1", cluster="g"), "`std_errors` is 'hc1'", "leave"),
+    "two clusters": (fit(cluster=["g", "h"]), "`cluster` is ['g', 'h']", "as text"),
+    "quoted intercept": (fit(intercept="false"), "`intercept` is 'false'", "without quotes"),
+    "group of fit": (fit(group_by="slope"), "`group_by` is 'slope'", "{'my_slope': 'slope'}"),
+    "group of a later verb": (fit(group_by=["Term"]), "`group_by` is ['Term']", "output column"),
+    "private group": (fit(group_by="_ols_x"), "`group_by` is '_ols_x'", "Rename it"),
+    "categorical list": (fit(categorical=["a"]), "`categorical` is ['a']", "Map each name"),
+    "categorical not in x": (fit(categorical={"b": [1, 2]}), "`categorical` is", "'b'", "['a']"),
+    "one level": (fit(categorical={"a": ["n"]}), "`categorical['a']` is ['n']", "two or more"),
+    "levels as text": (fit(categorical={"a": "ns"}), "`categorical['a']` is 'ns'", "two or more"),
+    "repeated level": (fit(categorical={"a": [1, 2, 1.0]}), "`categorical['a']`", "repeats '1'"),
+    "negative ridge": (fit(ridge=-1), "`ridge` is -1", "from 0"),
+    "quoted ridge": (fit(ridge="0.1"), "`ridge` is '0.1'", "without quotes"),
+    "ridge too long": (fit(ridge=[1, 2]), "`ridge` is [1, 2]", "one penalty for each of ['a']"),
+    "ridge not in x": (fit(ridge={"b": 1}), "`ridge` is {'b': 1}", "'b' is not a name in `x`"),
+    "prefix": (Call("predict", "f", "t", x="a", prefix=1), "`prefix` is 1", "such as 'model_'"),
+    "window alone": (rolling(window=3), "`window` is 3", "order_by='day'"),
+    "window of 0": (rolling(order_by="d", window=0), "`window` is 0", "whole number of 1 or more"),
+    "window of 1.5": (rolling(order_by="d", window=1.5), "`window` is 1.5", "whole number"),
+    "window unit": (rolling(order_by="d", window="2 moons"), "`window` is '2 moons'", "month"),
+    "two orders": (rolling(order_by=["d", "e"]), "`order_by` is ['d', 'e']", "one column"),
+    "order is a group": (rolling(order_by="d", group_by="D"), "`order_by` is 'd'", "Take it out"),
+}
+
+
+@pytest.mark.duckdb_only  # No engine is involved yet.
+@pytest.mark.parametrize("case", WRONG_CALLS.values(), ids=WRONG_CALLS)
+def test_a_wrong_call_does_not_compile(warehouse, case):
+    call, start, *rest = case
+    with pytest.raises(DbtError, match=in_order(f"dbt_ols.{call.verb}: {start}", *rest)):
+        warehouse.compile(call.select())
+
+
+def test_another_adapter_is_told_which_ones_work(project, monkeypatch):
+    """No third adapter is installed, so the macros are shown another name for this one."""
+    project.models(fitted=fit().select())
+    manifest = project.run("parse")
+    monkeypatch.setattr(BaseDatabaseWrapper, "type", lambda _: "postgres")
+    with pytest.raises(DbtError, match="duckdb and spark adapters, and this target uses postgres"):
+        project.run("compile", manifest=manifest)
+
+
+ROWS = {
+    "g": ["1", "1", "1", "01", "01", "01"],
+    "day": [date(2025, 1, d) for d in range(1, 7)],
+    "a": [1, 2, 3, 4, 5, 6],
+    "b": [2, 1, 5, 3, 4, 9],
+    "kind": ["n", "s", "n", "s", "n", "w"],
+    "typo": ["1", "2", "3", "4", "1,5", "6"],
+    "y": [1, 3, 4, 8, 9, 7],
+}
+
+
+@pytest.fixture(scope="module")
+def tables(warehouse):
+    """`error_rows`, with `error_fit` and `error_moments` of y on a, by g."""
+    warehouse.load("error_rows", ROWS)
+    warehouse.store("error_fit", fit("error_rows", group_by="g").select())
+    warehouse.store("error_moments", moments().select())
+
+
+def moments(**changes):
+    return Call("moments", "error_rows", **{"y": "y", "x": "a", "group_by": "day"} | changes)
+
+
+def read(verb, fit="error_fit", data="error_rows", **changes):
+    y = {} if verb == "predict" else {"y": "y"}
+    return Call(verb, fit, data, **y | {"x": "a", "group_by": "g"} | changes)
+
+
+def merge(source="error_moments", **changes):
+    return Call("fit_moments", source, **{"x": "a"} | changes)
+
+
+def rows_with(column):
+    return f"select *, {column} from error_rows"
+
+
+TWICE = "select * from error_fit union all select * from error_fit where g = '01'"
+LEVELS = {"x": "kind", "categorical": {"kind": ["n", "s"]}}
+NOT_A_NUMBER = ("`typo` holds the ", " value '1,5', which is not a number", "decimal commas")
+NOT_A_LEVEL = ("`kind` holds 'w', which is not one of its levels: n, s", "Add it to `categorical`")
+NEGATIVE = ("the weight `a - 2` is -1.0", "cannot be negative")
+MADE_WITH = "the fit was made with x [a] and group_by [g], but this call has "
+
+WRONG_INPUTS = {
+    "text in x": (fit("error_rows", x=["a", "typo"]), *NOT_A_NUMBER),
+    "text in y": (fit("error_rows", y="typo", group_by="g"), *NOT_A_NUMBER),
+    "text in weights": (fit("error_rows", weights="typo"), *NOT_A_NUMBER),
+    "text in moments": (moments(x="typo"), *NOT_A_NUMBER),
+    "text in predict": (read("predict", x={"a": "typo"}), "`a` holds the ", "'1,5'"),
+    "text in residuals": (read("residuals", y="typo"), *NOT_A_NUMBER),
+    "text in evaluate": (read("evaluate", y="typo"), *NOT_A_NUMBER),
+    "undeclared category": (fit("error_rows", x="kind"), "`kind` holds the ", "`categorical`"),
+    "unknown level": (fit("error_rows", **LEVELS), *NOT_A_LEVEL),
+    "unknown level in moments": (moments(**LEVELS), *NOT_A_LEVEL),
+    "negative weight": (fit("error_rows", weights="a - 2"), *NEGATIVE),
+    "negative weight in moments": (moments(weights="a - 2"), *NEGATIVE),
+    "negative weight in predict": (read("predict", weights="a - 2"), *NEGATIVE),
+    "huge value": (fit("error_rows", x="a * 1e200"), "", "`a * 1e200`"),
+    "huge error": (read("evaluate", y="1e200"), "an error of 1", "too large to square"),
+    "other x": (read("predict", x="b"), MADE_WITH + "x [b] and", "Pass the same `x`"),
+    "more x": (read("residuals", x=["b", "a"]), MADE_WITH + "x [a, b] and"),
+    "other levels": (read("predict", categorical={"a": [1, 2]}), MADE_WITH + "x [a=1, a=2] and"),
+    "other group": (read("evaluate", group_by="kind"), MADE_WITH + "x [a] and group_by [kind]."),
+    "no group": (read("predict", group_by=[]), MADE_WITH + "x [a]."),
+    "group column gone": (
+        read("predict", "select fit_status, _model from error_fit where g = '1'"),
+        "the fit has no column `g`",
+    ),
+    "weights that the fit lacks": (read("residuals", weights="b"), "", "without `weights`"),
+    "two fits": (read("predict", TWICE), "the fit has 2 rows for the group (01)", "Filter it"),
+    "two fits in evaluate": (read("evaluate", TWICE), "the fit has 2 rows for the group (01)"),
+    "text key against an integer": (
+        read("predict", group_by={"g": "a"}),
+        "the group `g` is text in only one of the fit",
+        "Cast one",
+    ),
+    "taken name": (
+        read("predict", data=rows_with("1 as Predicted")),
+        "its input already has a column `predicted`",
+        "pass a `prefix`",
+    ),
+    "taken prefixed name": (
+        read("residuals", data=rows_with("'x' as my_leverage"), prefix="my_"),
+        "its input already has a column `my_leverage`",
+    ),
+    "taken name in a fit": (
+        Call("coefficients", "select *, 1 as estimate from error_fit"),
+        "its input already has a column `estimate`",
+        "Rename it",
+    ),
+    "other x in moments": (
+        merge(x="b"),
+        "some moments were made with x [a], but this call has x [b]",
+        "--full-refresh",
+    ),
+    "number window on dates": (
+        merge(order_by="day", window=3),
+        "`window` is 3, but `day` is ",
+        "'28 days' for a date",
+    ),
+    "date window on numbers": (
+        merge(order_by={"d": "day(day)"}, window="3 days"),
+        "`window` is 3 days, but `d` is ",
+        "Use a number",
+    ),
+}
+ON_SPARK = ["text in x", "unknown level", "negative weight", "other x", "two fits", "taken name"]
+
+
+def refused(warehouse, case, columns):
+    call, start, *rest = case
+    sql = f"select {columns} from ({warehouse.compile(call.select())}) as result"
+    with pytest.raises(Exception, match=in_order(f"dbt_ols.{call.verb}: {start}", *rest)):
+        warehouse.rows(sql)
+
+
+@pytest.mark.parametrize("case", few_on_spark(WRONG_INPUTS, *ON_SPARK))
+def test_a_wrong_input_stops_even_a_count(warehouse, tables, case):
+    refused(warehouse, case, "count(*)")
+
+
+@pytest.mark.parametrize("case", few_on_spark(WRONG_INPUTS, "other x"))
+def test_a_wrong_input_stops_a_query_for_one_column(warehouse, tables, case):
+    refused(warehouse, case, "a" if case[0].verb in ("predict", "residuals") else "n_obs")
+
+
+@pytest.mark.parametrize("case", few_on_spark(WRONG_INPUTS))
+def test_a_wrong_input_stops_a_query_for_every_column(warehouse, tables, case):
+    refused(warehouse, case, "*")
+
+
+@pytest.mark.duckdb_only
+@pytest.mark.parametrize("change", [{"y": "b"}, {"x": {"a": "b"}}, {"weights": "b"}], ids=str)
+def test_moments_of_different_specifications_are_not_merged(warehouse, tables, change):
+    other = store(warehouse, moments(**change).select())
+    mixed = merge(f"select * from error_moments union all select * from {other}")
+    case = (mixed, "the moments come from different specifications", "--full-refresh")
+    refused(warehouse, case, "count(*)")
+
+
+def from_the_future(table, column):
+    return f"select * replace (struct_update({column}, version := 2) as {column}) from {table}"
+
+
+@pytest.mark.duckdb_only
+@pytest.mark.parametrize(
+    ("call", "column"),
+    [
+        (Call("coefficients", from_the_future("error_fit", "_model")), "_model"),
+        (read("predict", from_the_future("error_fit", "_model")), "_model"),
+        (merge(from_the_future("error_moments", "_moments")), "_moments"),
+    ],
+    ids=["coefficients", "predict", "fit_moments"],
+)
+def test_an_unknown_format_version_is_refused(warehouse, tables, call, column):
+    refused(warehouse, (call, f"`{column}` has format version 2", "Upgrade dbt_ols"), "count(*)")
+
+
+@pytest.mark.duckdb_only
+def test_keys_that_compare_equal_to_the_datas_never_multiply_its_rows(warehouse):
+    """As DOUBLE, the data's one key equals both of the fit's."""
+    keys = [2**60, 2**60 + 1]
+    model = Model(warehouse, ROWS | {"g": keys * 3}, y="y", x="a", group_by="g")
+    data = load(warehouse, {"g": [float(2**60)], "a": [1]})
+    with pytest.raises(Exception, match=in_order("dbt_ols.predict: the ", "group")):
+        model.predict(data)
