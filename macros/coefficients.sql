@@ -38,5 +38,5 @@
   }) %}
   {#- A nested verb has no columns of the user's but its groups, and probing it would plan it twice. -#}
   {% set no_clash = 'true' if fit.startswith('(\nwith _ols_') else dbt_ols._no_clash(spec, source.name, outputs.coefficients | reject('in', outputs.fit) | list, 'Rename it.') %}
-  {% do return(dbt_ols._finish(tested, dbt_ols._select([dbt_ols._passed_through(tested)] + columns, tested.name, 'where ' ~ no_clash))) %}
+  {% do return(dbt_ols._finish(tested, dbt_ols._select([dbt_ols._all_but(tested, tested.columns)] + columns, tested.name, 'where ' ~ no_clash))) %}
 {% endmacro %}

@@ -4,11 +4,11 @@
   {% set spec = dbt_ols._specification('evaluate', x, group_by, categorical, y, weights) %}
   {% set scored = dbt_ols._score(spec, fit, data, dbt_ols._level('evaluate', level)) %}
 
-  {% set too_large = dbt_ols._raise(spec, 'an error of {} is too large to square. Correct the row or filter it out.', ['e']) %}
+  {% set too_large = dbt_ols._raise(spec, ['an error of ', ['e'], ' is too large to square. Correct the row or filter it out.']) %}
   {% set errors = dbt_ols._derive(scored, 'errors', {
-    'y_gap': 'case when abs(e) + abs(rise) > 1e100 then ' ~ too_large ~ ' else number_y - anchor[y] + 0 * e end',
+    'y_gap': 'number_y - anchor[y] + 0 * e',
     'is_covered': 'abs(e) <= ' ~ dbt_ols._prediction_half_width() ~ ' + tolerance',
-  }, where=dbt_ols._reads_everything(scored)) %}
+  }, where=dbt_ols._guard([('abs(e) + abs(rise) > 1e100', too_large)]) ~ ' and ' ~ dbt_ols._reads_everything(scored)) %}
 
   {% set sums = dbt_ols._aggregate(errors, 'sums', {
     'n_rows': 'count(*)',

@@ -6,10 +6,6 @@
 
   {% set rows = dbt_ols._rows(spec, spec.terms, dbt_ols._relation('fit', 'data', data)) %}
   {% set summary = dbt_ols._summarise(spec, dbt_ols._least_squares(spec, rows)) %}
-  {% if spec.std_errors == 'classical' or spec.is_ridge %}
-    {% set inference = dbt_ols._classical_inference(spec, summary) %}
-  {% else %}
-    {% set inference = dbt_ols._robust_inference(spec, rows, summary) %}
-  {% endif %}
+  {% set inference = dbt_ols._robust_inference(spec, rows, summary) if spec.is_robust else dbt_ols._classical_inference(spec, summary) %}
   {% do return(dbt_ols._fit_table(spec, inference)) %}
 {% endmacro %}

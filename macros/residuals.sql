@@ -12,7 +12,7 @@
     'h': dbt_ols._finite_or_null('abs(w * spread) + 0 * e'),
   }) %}
   {% set standardised = dbt_ols._derive(levered, 'standardised', {
-    'r': 'case when h < 1 - ' ~ dbt_ols._no_slack() ~ ' and sigma > 0 then e * sqrt(w / (1 - h)) / sigma end',
+    'r': 'case when 1 - h > least_slack and sigma > 0 then e * sqrt(w / (1 - h)) / sigma end',
   }) %}
 
   {% do return(dbt_ols._scored_table(spec, standardised, {

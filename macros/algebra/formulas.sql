@@ -29,7 +29,7 @@
         {% set i = at.get(token[2], token[2] | int) %}
         {% set j = at.get(token[3], token[3] | int) %}
         {% if frame.listed %}
-          {% do parts.append(frame.engine.element.format(list=token[1], position=dbt_ols._position(i, j, y))) %}
+          {% do parts.append(frame.engine.element.format(list=token[1], position=dbt_ols._position(frame, i, j))) %}
         {% elif not j %}
           {% do parts.append(token[1] ~ '_' ~ frame.labels[i]) %}
         {% else %}
@@ -85,17 +85,18 @@
 
 
 {#- Where a cell sits in its list. A matrix keeps its upper triangle: (i, j) is at j(j − 1)/2 + i. -#}
-{% macro _position(i, j, y) %}
+{% macro _position(frame, i, j) %}
+  {% set y = frame.size + 1 %}
   {% if not j %}
     {% do return(i) %}
   {% elif i is number and j is number %}
     {% do return(([i, j] | max) * ([i, j] | max - 1) // 2 + [i, j] | min) %}
   {% elif j == y %}
     {% do return(y * (y - 1) // 2 ~ ' + ' ~ i) %}
-  {% elif i == j or (i, j) == ('i', 'j') %}
-    {% do return('({1} * ({1} - 1) >> 1) + {0}'.format(i, j)) %}
   {% endif %}
-  {% do return('(greatest({0}, {1}) * (greatest({0}, {1}) - 1) >> 1) + least({0}, {1})'.format(i, j)) %}
+  {% set is_ordered = i == j or (i, j) == ('i', 'j') %}
+  {% set row, column = (i, j) if is_ordered else ('least({}, {})'.format(i, j), 'greatest({}, {})'.format(i, j)) %}
+  {% do return(frame.engine.halve.format(column ~ ' * (' ~ column ~ ' - 1)') ~ ' + ' ~ row) %}
 {% endmacro %}
 
 

@@ -44,6 +44,7 @@
 
 {#- The finished query, in parentheses. -#}
 {% macro _finish(frame, final_select) %}
+  {% do run_query(frame.engine.setup) if frame.engine.setup else none %}
   {% set ctes = [] %}
   {% for name, cte in frame.ctes.items() %}
     {% do ctes.append(cte.form.format(name=name, query=cte.query)) %}
@@ -73,6 +74,13 @@
 {% endmacro %}
 
 
+{#- The select item for all of a CTE's columns, the user's included, but some of its frame's. -#}
+{% macro _all_but(frame, names) %}
+  {% set columns = dbt_ols._columns(frame, names) %}
+  {% do return(frame.engine.star_except.format(columns | join(', ')) if columns else '*') %}
+{% endmacro %}
+
+
 {#- The same rows with columns added or redefined. Formulas see the input's columns only. -#}
 {% macro _derive(frame, name, definitions={}, drop=[], keep=none, where=none, pivot=none) %}
   {% set defined = dbt_ols._define(frame, definitions, pivot) %}
@@ -82,12 +90,7 @@
       {% do kept.update({column: subscript}) %}
     {% endif %}
   {% endfor %}
-  {% set gone = dbt_ols._columns(frame, frame.columns | reject('in', kept)) %}
-  {% if keep is not none %}
-    {% set carried = dbt_ols._columns(frame, kept) | join(', ') %}
-  {% else %}
-    {% set carried = frame.engine.star_except.format(gone | join(', ')) if gone else '*' %}
-  {% endif %}
+  {% set carried = dbt_ols._all_but(frame, frame.columns | reject('in', kept)) if keep is none else dbt_ols._columns(frame, kept) | join(', ') %}
   {% set query = dbt_ols._select(
     ([carried] if carried else []) + defined.select, frame.name, where and 'where ' ~ dbt_ols._sql(frame, where)
   ) %}
@@ -104,16 +107,15 @@
 {% endmacro %}
 
 
-{#- `left` joined to each group's one row in `right`, whose columns replace those of the same name. -#}
-{% macro _join(left, right, name, kind='inner') %}
+{#- `left` joined to each group's one row in `right`, whose columns replace those of the same name. `is_few` hints that `right` is small. -#}
+{% macro _join(left, right, name, kind='inner', is_few=false) %}
   {% set matches = [] %}
   {% for key in dbt_ols._columns(left, left.key_names) %}
     {% do matches.append('l.' ~ key ~ ' is not distinct from r.' ~ key) %}
   {% endfor %}
   {% set added = right.columns | reject('in', left.key_names) | list %}
-  {% set kept = left.columns | reject('in', added) | list %}
   {% set items = [
-    'l.*' if kept == left.columns | list else 'l.' ~ dbt_ols._columns(left, kept) | join(', l.'),
+    (left.engine.small_right_side if is_few else '') ~ 'l.' ~ dbt_ols._all_but(left, left.columns | select('in', added)),
     'r.' ~ dbt_ols._columns(right, added) | join(', r.'),
   ] %}
   {% set query = dbt_ols._select(
@@ -143,7 +145,7 @@
 
 {#- Past a few terms, planning a column per cell takes longer than running on lists. -#}
 {% macro _is_wide(frame) %}
-  {% do return(frame.size > 6) %}
+  {% do return(frame.size > frame.engine.most_column_terms) %}
 {% endmacro %}
 
 

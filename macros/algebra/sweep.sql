@@ -48,6 +48,5 @@
   {% set swept = engine.fold.format(
     list=engine.one_to.format(frame.size), state='_ols_a', item='p', body=step, start='_ols_a'
   ) %}
-  {% set others = dbt_ols._columns(frame, frame.columns | reject('eq', 'a')) | join(', ') %}
-  {% do return(dbt_ols._add_cte(frame, 'swept', dbt_ols._select([others, swept ~ ' as _ols_a'], frame.name), frame.columns)) %}
+  {% do return(dbt_ols._add_cte(frame, 'swept', dbt_ols._select([dbt_ols._all_but(frame, ['a']), swept ~ ' as _ols_a'], frame.name), frame.columns)) %}
 {% endmacro %}

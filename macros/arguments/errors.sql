@@ -7,14 +7,11 @@
 {% endmacro %}
 
 
-{#- SQL that stops the query. Each `{}` in the message is filled with the next SQL expression of `values`. -#}
-{% macro _raise(spec, message, values=[]) %}
+{#- SQL that stops the query. The message is a list of text and of SQL, each in a list of its own: ['x is ', ['x']]. -#}
+{% macro _raise(spec, message) %}
   {% set parts = [] %}
-  {% for text in ('dbt_ols.' ~ spec.verb ~ ': ' ~ message).split('{}', values | length) %}
-    {% do parts.append(dbt_ols._literal(spec.engine, text)) %}
-    {% if not loop.last %}
-      {% do parts.append('cast(' ~ values[loop.index0] ~ ' as string)') %}
-    {% endif %}
+  {% for part in ['dbt_ols.' ~ spec.verb ~ ': ' ~ message[0]] + message[1:] %}
+    {% do parts.append(dbt_ols._literal(spec.engine, part) if part is string else 'cast(' ~ part[0] ~ ' as string)') %}
   {% endfor %}
   {% do return(spec.engine.raise.format("concat_ws('', " ~ parts | join(', ') ~ ')')) %}
 {% endmacro %}

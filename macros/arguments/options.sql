@@ -1,6 +1,6 @@
 {#-
   `spec` with the options of a fit, checked. Adds `intercept`, `std_errors`, `cluster`, `is_ridge`,
-  and `terms`: the slots that get a coefficient, in the order of `x`, each with its `penalty`.
+  `is_robust`, and `terms`: the slots that get a coefficient, in the order of `x`, each with its `penalty`.
 -#}
 {% macro _with_fit_options(spec, intercept, ridge, std_errors='classical', cluster=none) %}
   {% if intercept is not boolean %}
@@ -20,12 +20,15 @@
   {% endfor %}
   {% do dbt_ols._refuse_many_terms(spec.verb, terms) %}
 
+  {% set is_ridge = terms | selectattr('penalty') | list != [] %}
+  {% set std_errors = dbt_ols._std_errors(spec.verb, std_errors, cluster) %}
   {% do return(dict(
     spec,
     intercept=intercept,
     terms=terms,
-    is_ridge=terms | selectattr('penalty') | list != [],
-    std_errors=dbt_ols._std_errors(spec.verb, std_errors, cluster),
+    is_ridge=is_ridge,
+    is_robust=std_errors != 'classical' and not is_ridge,
+    std_errors=std_errors,
     cluster=none if cluster is none else dbt_ols._expression(spec.verb, 'cluster', cluster),
   )) %}
 {% endmacro %}

@@ -1,5 +1,6 @@
 {% macro duckdb__ols_dialect() %}
   {% do return({
+    'setup': none,
     'quote': '"',
     'escapes': {"'": "''"},
     'star_except': '* exclude ({})',
@@ -7,7 +8,8 @@
 
     'computed_once': '{name} as materialized (\n{query}\n)',
     'streamed': '{name} as not materialized (\n{query}\n)',
-    'join_hint': '',
+    'small_right_side': '',
+    'most_column_terms': 6,
 
     'exact_sum': 'fsum',
     'sum_error': '2.2e-16',
@@ -19,6 +21,7 @@
     'list': '[{}]',
     'list_of_doubles': 'double[]',
     'element': '{list}[{position}]',
+    'halve': '({} >> 1)',
     'one_to': 'range(1, {} + 1)',
     'map': 'list_transform({list}, lambda {item}: {body})',
     'fold': 'list_reduce({list}, lambda {state}, {item}: {body}, {start})',

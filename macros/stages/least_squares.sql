@@ -8,16 +8,22 @@
   In: the rows.   Out: as `_solve`.
 -#}
 {% macro _least_squares(spec, rows) %}
+  {% set robust_doubts = dbt_ols._robust_doubts(spec) if spec.is_robust else {} %}
+
   {% set solved = dbt_ols._solve(spec, dbt_ols._first_sums(spec, spec.terms, rows), dbt_ols._within_range(spec)) %}
   {% set first = dbt_ols._with_verdict(solved, [
-    'n_lost > 0', dbt_ols._is_rough(), 'has_cancelled' if 'has_cancelled' in solved.columns,
+    'n_lost > 0', dbt_ols._is_rough(), 'has_cancelled' if 'has_cancelled' in solved.columns, robust_doubts.first,
   ]) %}
 
-  {% set recentred = dbt_ols._recentred_sums(spec, rows, first, where='needs_more') %}
-  {% set second = dbt_ols._with_verdict(dbt_ols._solve(spec, recentred), ['condition > 1e3', dbt_ols._is_rough()]) %}
+  {% set resolved = dbt_ols._solve(spec, dbt_ols._recentred_sums(spec, rows, first, where='needs_more')) %}
+  {% set second = dbt_ols._with_verdict(resolved, ['condition > 1e3', dbt_ols._is_rough(), robust_doubts.second]) %}
 
   {% set third = dbt_ols._refine(spec, rows, second, where='needs_more') %}
-  {% do return(dbt_ols._union([(first, 'not needs_more'), (second, 'not needs_more'), (third, none)], 'solution')) %}
+  {% set settled = [(first, 'not needs_more'), (second, 'not needs_more')] %}
+  {% if spec.is_robust %}
+    {% set settled = [(dbt_ols._as_if_refined(dbt_ols._union(settled, 'settled')), none)] %}
+  {% endif %}
+  {% do return(dbt_ols._union(settled + [(third, none)], 'solution')) %}
 {% endmacro %}
 
 

@@ -14,12 +14,6 @@
 {% endmacro %}
 
 
-{#- The select item for the user's own columns: all but the frame's, and but `others`. -#}
-{% macro _passed_through(frame, others=[]) %}
-  {% do return(frame.engine.star_except.format((others + dbt_ols._columns(frame, frame.columns)) | join(', '))) %}
-{% endmacro %}
-
-
 {#-
   SQL for a fact about the column types of the CTE `source`. It reads no row, and works on empty input.
   `items` name the columns that `aggregate` asks about.
@@ -44,6 +38,7 @@
       'when typeof(any_value(_ols_found_' ~ loop.index ~ ')) <> typeof(' ~ marker ~ ') then ' ~ dbt_ols._literal(spec.engine, name)
     ) %}
   {% endfor %}
-  {% set error = dbt_ols._raise(spec, 'its input already has a column `{}`, which it would add. ' ~ remedy, ['case ' ~ clashes | join(' ') ~ ' end']) %}
-  {% do return(dbt_ols._probe(source, items, dbt_ols._guard([('case ' ~ clashes | join(' ') ~ ' end is not null', error)]))) %}
+  {% set clash = 'case ' ~ clashes | join(' ') ~ ' end' %}
+  {% set error = dbt_ols._raise(spec, ['its input already has a column `', [clash], '`, which it would add. ' ~ remedy]) %}
+  {% do return(dbt_ols._probe(source, items, dbt_ols._guard([(clash ~ ' is not null', error)]))) %}
 {% endmacro %}

@@ -20,7 +20,7 @@
 
   {% set fields = {
     'has_intercept': 'has_intercept', 'is_weighted': 'is_weighted', 'rank': 'rank', 'df': 'df', 'sigma': 'sigma',
-    'tolerance': 'tolerance', 'anchor': 'anchors', 'offset': 'offsets', 'slope': 'slopes', 'low': 'lows', 'high': 'highs',
+    'tolerance': 'tolerance', 'least_slack': 'least_slack', 'anchor': 'anchors', 'offset': 'offsets', 'slope': 'slopes', 'low': 'lows', 'high': 'highs',
     'inverse': 'inverse', 'robust': 'covariance',
   } %}
   {% set items = dbt_ols._columns(counted, query.key_names + ['status']) %}
@@ -37,7 +37,7 @@
 
 
 {% macro _model_guard(spec, counted, inputs) %}
-  {% set signature = dbt_ols._literal(spec.engine, dbt_ols._signature(spec, spec.groups)) %}
+  {% set signature = dbt_ols._signature(spec, spec.groups) %}
   {% set keys = dbt_ols._columns(counted, counted.key_names) %}
   {% set shown = [] %}
   {% for key in keys %}
@@ -45,25 +45,33 @@
   {% endfor %}
   {% set checks = [
     dbt_ols._known_version(spec, '_ols_model', '_model'),
-    ('_ols_model.names <> ' ~ signature, dbt_ols._raise(
-      spec, 'the fit was made with {}, but this call has {}. Pass the same `x`, `categorical` and `group_by` as the fit.',
-      ['_ols_model.names', signature],
-    )),
-    ('_ols_n_fits > 1', dbt_ols._raise(
-      spec, 'the fit has {} rows for the group ({}). Filter it to one row per group.',
-      ['_ols_n_fits', "concat_ws(', ', " ~ (shown | join(', ') or "'all rows'") ~ ')'],
-    )),
+    ('_ols_model.names <> ' ~ dbt_ols._literal(spec.engine, signature), dbt_ols._raise(spec, [
+      'the fit was made with ', ['_ols_model.names'],
+      ', but this call has ' ~ signature ~ '. Pass the same `x`, `categorical` and `group_by` as the fit.',
+    ])),
+    ('_ols_n_fits > 1', dbt_ols._raise(spec, [
+      'the fit has ', ['_ols_n_fits'], ' rows for the group (', ["concat_ws(', ', " ~ (shown | join(', ') or "'all rows'") ~ ')'],
+      '). Filter it to one row per group.',
+    ])),
   ] %}
-
-  {#- Compared with a number, the distinct keys '1' and '01' would both match. -#}
   {% for key, group in zip(keys, spec.groups) %}
-    {% set data_is_text = dbt_ols._probe(inputs, [key ~ ' as _ols_other'], dbt_ols._has_type('any_value(_ols_other)', 'text')) %}
-    {% do checks.append(('(' ~ dbt_ols._has_type(key, 'text') ~ ') <> ' ~ data_is_text, dbt_ols._raise(
-      spec, 'the group `' ~ group.name ~ '` is text in only one of the fit, where it is {}, and the data. Cast one to the type of the other.',
-      ['typeof(' ~ key ~ ')'],
-    ))) %}
+    {% do checks.append(dbt_ols._comparable_keys(spec, key, group, inputs)) %}
   {% endfor %}
   {% do return(dbt_ols._guard(checks)) %}
+{% endmacro %}
+
+
+{#- A `_guard` check that two of the fit's keys cannot equal one of the data's: '1' and '01' a number, or long integers a float. -#}
+{% macro _comparable_keys(spec, key, group, inputs) %}
+  {% set kind = 'case when ' ~ dbt_ols._has_type('{0}', 'text') ~ " then 'text' when " ~ dbt_ols._has_type('{0}', 'float') ~ " then 'float' else 'exact' end" %}
+  {% set data_kind = dbt_ols._probe(inputs, [key ~ ' as _ols_other'], kind.format('any_value(_ols_other)')) %}
+  {% set is_risky = "case when {0} = 'text' then {1} <> 'text' when {0} = 'exact' and length(cast({2} as string)) > 7"
+    ~ " then {1} <> 'exact' else {1} = 'text' end" %}
+  {% do return((is_risky.format(kind.format(key), data_kind, key), dbt_ols._raise(spec, [
+    'the group `' ~ group.name ~ '` is ', ['typeof(' ~ key ~ ')'],
+    ' in the fit, and in the data has a type that cannot be matched to that exactly, such as text against a number.'
+    ~ ' Cast one to the type of the other.',
+  ]))) %}
 {% endmacro %}
 
 

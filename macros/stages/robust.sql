@@ -16,13 +16,12 @@
     'hc1': 'n_obs / nullif(df_residual, 0)',
     'cluster': 'n_clusters / nullif(n_clusters - 1, 0) * (n_obs - 1) / nullif(df_residual, 0)',
   } %}
-  {% set is_defined = 'df_residual > 0' ~ {
-    'cluster': ' and n_clusters > 1', 'hc2': ' and slack > ' ~ dbt_ols._no_slack(), 'hc3': ' and slack > ' ~ dbt_ols._no_slack(),
-  }.get(spec.std_errors, '') %}
+  {% set is_defined = 'df_residual > 0' ~ (' and n_clusters > 1' if spec.cluster else '')
+    ~ (' and slack > least_slack' if 'slack' in sums.columns else '') %}
   {% set scaled = dbt_ols._derive(dbt_ols._join(groups, sums, 'sandwich'), 'scaled', {
     'factor': 'case when ' ~ is_defined ~ ' then cast(not is_perfect as double) * ' ~ factors.get(spec.std_errors, '1') ~ ' end',
     'df_test': 'case when ' ~ is_defined ~ ' then ' ~ ('n_clusters - 1' if spec.cluster else 'df_residual') ~ ' end',
-    'blur': '5e-22 * (negligible + rss + explained)',
+    'blur': '5e-22 * (1 + condition) * (negligible + rss + case when cutter[y] > 0 then 1e-14 else 1 end * explained)',
   }) %}
 
   {#- A variance that is no more than its residuals' rounding is unknown. -#}
@@ -35,23 +34,17 @@
 {% endmacro %}
 
 
-{#- Where 1 − leverage is this small, it is rounding: the row has leverage 1. -#}
-{% macro _no_slack() %}
-  {% do return('1e-10') %}
-{% endmacro %}
-
-
 {#- Out: u[k] on the slopes, u[y] on the level at the means, u_intercept, and slack = 1 − leverage. -#}
 {% macro _influences(spec, rows, groups) %}
   {% set w = dbt_ols._times_weight(spec) %}
-  {% set joined = dbt_ols._rows_of(rows, groups, ['anchor', 'offset', 'slope', 'inverse', 'lever']) %}
-  {% set centred = dbt_ols._derive(joined, 'centred_rows', {'z[i]': 'value[i] - anchor[i] - offset[i]'}) %}
+  {% set residuals = dbt_ols._exact_residuals(rows, groups, ['shift', 'step', 'inverse', 'lever']) %}
+  {% set centred = dbt_ols._derive(residuals, 'centred_rows', {'z[k]': 'gap[k] - shift[k]'}) %}
   {% set pulled = dbt_ols._derive(centred, 'pulls', {
-    'e': 'z[y] - sum{m: slope[m] * z[m]}',
+    'e': 'e - sum{m: step[m] * z[m]}',
     'pull[k]': 'sum{m: inverse[k,m] * z[m]}',
   }) %}
   {% set slack = '1 - ' ~ w ~ '(inverse[y,y] + sum{m: pull[m] * z[m]})' %}
-  {% set room = 'greatest(' ~ slack ~ ', ' ~ dbt_ols._no_slack() ~ ')' %}
+  {% set room = 'greatest(' ~ slack ~ ', 1e-16)' %}
   {% set scored = dbt_ols._derive(pulled, 'scores', {
     'slack': slack,
     'score': w ~ 'e' ~ {'hc2': ' / sqrt(' ~ room ~ ')', 'hc3': ' / ' ~ room}.get(spec.std_errors, ''),
@@ -96,4 +89,17 @@
   {% do return(dbt_ols._derive(swept, 'tested', {
     'f_statistic': 'case when ' ~ is_regular ~ ' then -a[y,y] / nullif(' ~ slopes ~ ', 0) end',
   }, drop=['a', 'noise', 'is_skipped'])) %}
+{% endmacro %}
+
+
+{#-
+  Why a group's first or second solution may not do for robust errors, which need each row's own digits.
+  Uneven weights make some residuals tiny. hc2 and hc3 divide by 1 − leverage, which the ranges bound.
+-#}
+{% macro _robust_doubts(spec) %}
+  {% set may_have_leverage = 'rank * sum{m: -a[m,m] * (high[m] - low[m]) * (high[m] - low[m])} > 0.5' %}
+  {% do return({
+    'first': 'n_obs > 0' if spec.weights else may_have_leverage if spec.std_errors in ['hc2', 'hc3'] else none,
+    'second': 'n_obs > 0' if spec.weights else none,
+  }) %}
 {% endmacro %}

@@ -21,9 +21,9 @@
   {% if not spec.weights %}
     {% do return(frame) %}
   {% endif %}
-  {% set error = dbt_ols._raise(
-    spec, 'the weight `' ~ spec.weights.name ~ '` is {}. Weights cannot be negative: correct the row or filter it out.', ['number_w']
-  ) %}
+  {% set error = dbt_ols._raise(spec, [
+    'the weight `' ~ spec.weights.name ~ '` is ', ['number_w'], '. Weights cannot be negative: correct the row or filter it out.',
+  ]) %}
   {% do return(dbt_ols._derive(frame, 'weighted', {
     'given_weight': 'case when number_w > 0 then number_w when number_w < 0 then ' ~ error ~ ' end',
   })) %}

@@ -87,7 +87,7 @@
   {% endfor %}
   {% set no_clash = dbt_ols._no_clash(spec, '_ols_data', names, "Rename it, or pass a `prefix` such as 'model_'.") %}
   {% do return(dbt_ols._finish(scored, dbt_ols._select(
-    [dbt_ols._passed_through(scored)] + dbt_ols._outputs(scored, columns, prefix),
+    [dbt_ols._all_but(scored, scored.columns)] + dbt_ols._outputs(scored, columns, prefix),
     scored.name,
     'where ' ~ no_clash ~ '\n    and ' ~ dbt_ols._reads_everything(scored),
   ))) %}

@@ -42,17 +42,16 @@
   What the sweep needs. Without an intercept, the means go back into the matrix.
 
   noise[k] is the least that must be left of a term for it to count as more than rounding: enough for
-  its figures to be right to 1e-5, and more than the rounding of its stored values.
+  its figures to be right to 1e-5 and, unless it is penalised, more than the rounding of its stored values.
 -#}
 {% macro _equations(spec, centred) %}
-  {% set columns = {
-    'xy[i]': 'a[i,y]',
-    'noise[k]': '5e5 * rounding * scale[k] + ' ~ dbt_ols._value_rounding('size[k]'),
-    'is_skipped[k]': dbt_ols._skipped_terms(spec),
-  } %}
+  {% set from_sums = '5e5 * rounding * scale[k]' %}
+  {% set noise = from_sums ~ ' + ' ~ dbt_ols._value_rounding('size[k]') %}
+  {% set columns = {'xy[i]': 'a[i,y]', 'noise[k]': noise, 'is_skipped[k]': dbt_ols._skipped_terms(spec)} %}
   {% if spec.is_ridge %}
-    {% do columns.update({'penalty[k]': []}) %}
+    {% do columns.update({'penalty[k]': [], 'noise[k]': []}) %}
     {% for term in spec.terms %}
+      {% do columns['noise[k]'].append((from_sums if term.penalty else noise) | replace('[k]', '[' ~ loop.index ~ ']')) %}
       {% do columns['penalty[k]'].append('n_obs * ' ~ dbt_ols._double_literal(term.penalty)) %}
     {% endfor %}
   {% endif %}

@@ -22,9 +22,8 @@
 
 {#- A `_guard` check of the format version in `column`, which users know as `name`. -#}
 {% macro _known_version(spec, column, name) %}
-  {% do return((column ~ '.version is distinct from 1', dbt_ols._raise(
-    spec,
-    '`' ~ name ~ '` has format version {}, and this release reads version 1. Upgrade dbt_ols, or rebuild the table with --full-refresh.',
-    [column ~ '.version'],
-  ))) %}
+  {% do return((column ~ '.version is distinct from 1', dbt_ols._raise(spec, [
+    '`' ~ name ~ '` has format version ', [column ~ '.version'],
+    ', and this release reads version 1. Upgrade dbt_ols, or rebuild the table with --full-refresh.',
+  ]))) %}
 {% endmacro %}

@@ -5,6 +5,7 @@
     has_intercept, is_weighted, rank
     df, sigma           for t tests and bands; NULL without inference
     tolerance           the largest residual that counts as zero, in a perfect fit
+    least_slack         the least 1 − leverage that is more than rounding
     terms               what `coefficients` lists
     anchors, offsets    each slot's mean, then y's, as anchor + offset; zeros without an intercept
     slopes, lows, highs by slot; a level that the group never had has a high of 0
@@ -33,6 +34,7 @@
     'df': dbt_ols._sql(frame, 'cast(df_test as double)'),
     'sigma': dbt_ols._sql(frame, 'sqrt(variance)'),
     'tolerance': dbt_ols._sql(frame, 'case when is_perfect then sqrt(negligible) else 0e0 end'),
+    'least_slack': dbt_ols._sql(frame, 'least_slack'),
     'terms': dbt_ols._stored_terms(spec, frame),
     'anchors': dbt_ols._stored_vector(frame, 'anchor', with_y),
     'offsets': dbt_ols._stored_vector(frame, 'offset', with_y),

@@ -57,7 +57,7 @@
   {% set with_y = positions + [keys | length + 1] %}
   {% set triangle = [] %}
   {% for at in dbt_ols._bindings(query, 'i,j') %}
-    {% do triangle.append(dbt_ols._position(with_y[at.i - 1], with_y[at.j - 1], none)) %}
+    {% do triangle.append(dbt_ols._position(query, with_y[at.i - 1], with_y[at.j - 1])) %}
   {% endfor %}
 
   {% set columns = {
@@ -91,16 +91,16 @@
 
 
 {% macro _moments_guard(spec, inputs) %}
-  {% set signature = dbt_ols._literal(spec.engine, dbt_ols._signature(spec, [])) %}
+  {% set signature = dbt_ols._signature(spec, []) %}
   {% set remedy = 'If the specification has changed, rebuild the moments with --full-refresh.' %}
   {% do return(dbt_ols._guard([
     dbt_ols._known_version(spec, '_ols_stored', '_moments'),
-    ('stored.names <> ' ~ signature, dbt_ols._raise(
-      spec, 'some moments were made with {}, but this call has {}. Pass the same `x` and `categorical` as `moments`. ' ~ remedy,
-      ['stored.names', signature],
-    )),
-    ('stored.fingerprint <> (select min(stored.fingerprint) from ' ~ inputs.name ~ ')', dbt_ols._raise(
-      spec, 'the moments come from different specifications of `y`, `x` or `weights`. ' ~ remedy,
-    )),
+    ('stored.names <> ' ~ dbt_ols._literal(spec.engine, signature), dbt_ols._raise(spec, [
+      'some moments were made with ', ['stored.names'],
+      ', but this call has ' ~ signature ~ '. Pass the same `x` and `categorical` as `moments`. ' ~ remedy,
+    ])),
+    ('stored.fingerprint <> (select min(stored.fingerprint) from ' ~ inputs.name ~ ')', dbt_ols._raise(spec, [
+      'the moments come from different specifications of `y`, `x` or `weights`. ' ~ remedy,
+    ])),
   ])) %}
 {% endmacro %}

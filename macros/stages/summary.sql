@@ -5,6 +5,7 @@
   Out: df_residual, is_flat (y is constant), is_perfect, is_unstable, explained, rss, and
     inverse[i,j]   (X'X)⁻¹ for the centred terms; index y stands for the fit's level at the means
     negligible     the sum of squares that counts as zero
+    least_slack    the least 1 − leverage that is known to 1e-5; below it, a row has leverage 1
     variance       rss / df_residual; NULL without a degree of freedom
 
   Without rows to go back to (`has_rows` is false), a small rss is known less well.
@@ -23,18 +24,21 @@
     'is_flat': 'xy[y] <= ' ~ y_rounding,
     'negligible': 'case when xy[y] <= ' ~ y_rounding ~ ' then ' ~ y_rounding ~ ' else ' ~ negligible ~ ' end',
     'is_unstable': doubts | select | join(' or ') or 'false',
+    'least_slack': 'least(0.5e0, 2e5 * rounding * (1 + condition))',
     'inverse[i,j]': {'y,y': '1 / weight' if spec.intercept else '0e0', 'i,y': '0e0', 'i,j': '-a[i,j]'},
-  }, drop=['a', 'scale', 'size', 'condition', 'n_lost']) %}
+  }, drop=['a', 'scale', 'size', 'n_lost']) %}
 
   {% set is_perfect = '(is_flat or rss <= negligible)' %}
+  {#- `too_few_rows` would hide that a ridge penalty was lost in rounding. -#}
+  {% set estimate = 'case when is_flat then {} ' ~ ('when df_residual > 0 or not is_unstable then' if spec.is_ridge else 'else') ~ ' {} end' %}
   {% set shrinkage = ' + penalty[m] * slope[m]' if spec.is_ridge else '' %}
   {% do return(dbt_ols._derive(bounded, 'summary', {
     'is_perfect': 'df_residual > 0 and ' ~ is_perfect,
     'rss': 'case when ' ~ is_perfect ~ ' then 0e0 else rss end',
     'variance': 'case when ' ~ is_perfect ~ ' then 0e0 else rss end / nullif(df_residual, 0)',
     'explained': 'greatest(0, sum{m: slope[m] * (xy[m]' ~ shrinkage ~ ')})',
-    'slope[k]': 'case when is_flat then 0e0 else slope[k] end',
-    'intercept': 'case when is_flat then mean[y] else intercept end' if spec.intercept else 'intercept',
+    'slope[k]': estimate.format('0e0', 'slope[k]'),
+    'intercept': estimate.format('mean[y]', 'intercept') if spec.intercept else 'intercept',
     'lever[k]': 'sum{m: inverse[k,m] * mean[m]}',
   }, drop=['xy'])) %}
 {% endmacro %}

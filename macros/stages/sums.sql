@@ -49,7 +49,7 @@
   {% set anchored = dbt_ols._computed_once(
     dbt_ols._derive(groups, 'anchored', {'anchor[i]': 'mean[i]'}, keep=dbt_ols._tallies(groups), where=where)
   ) %}
-  {% set gaps = dbt_ols._derive(dbt_ols._rows_of(rows, anchored, ['anchor']), 'gaps', {'gap[i]': 'value[i] - anchor[i]'}) %}
+  {% set gaps = dbt_ols._derive(dbt_ols._rows_of(rows, anchored, ['anchor'], where is not none), 'gaps', {'gap[i]': 'value[i] - anchor[i]'}) %}
   {% do return(dbt_ols._join(anchored, dbt_ols._sum_rows(gaps, dbt_ols._gap_sums(spec)), 'recentred')) %}
 {% endmacro %}
 
@@ -72,8 +72,8 @@
 
 
 {#- The rows of the groups in `groups`, with those groups' columns `names`. If there are none, no row is read. -#}
-{% macro _rows_of(rows, groups, names) %}
-  {% do return(dbt_ols._join(rows, dbt_ols._unpack(groups, names), 'rows_again')) %}
+{% macro _rows_of(rows, groups, names, is_few=false) %}
+  {% do return(dbt_ols._join(rows, dbt_ols._unpack(groups, names), 'rows_again', is_few=is_few)) %}
 {% endmacro %}
 
 
@@ -103,6 +103,6 @@
 {% macro _within_range(spec) %}
   {% set names = ([spec.y] + spec.predictors | rejectattr('levels') | list) | map(attribute='name') | join('`, `') %}
   {% do return(dbt_ols._guard([('product[y,y] + sum{m: product[m,m]} > 1e135', dbt_ols._raise(
-    spec, 'one of `' ~ names ~ '` has values that, with their weights, are too large to square. Rescale them to below 1e60.'
+    spec, ['one of `' ~ names ~ '` has values that, with their weights, are too large to square. Rescale them to below 1e60.']
   ))])) %}
 {% endmacro %}

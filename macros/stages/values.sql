@@ -6,6 +6,7 @@
 {% macro _has_type(column, kind) %}
   {% set patterns = {
     'number': '[a-z]*int|u?integer|bignum|float|double|decimal[(].*[)]|boolean',
+    'float': 'float|double',
     'integer': '[a-z]*int|u?integer',
     'time': 'date|timestamp[a-z_ ]*',
     'text': 'string[a-z0-9_ ]*|(var)?char([(].*[)])?|enum[(].*[)]|json',
@@ -29,12 +30,10 @@
 {#- The number that a value spells, NULL for the usual marks of a missing one, or else an error. -#}
 {% macro _from_text(spec, column, name, is_text='true') %}
   {% set text = "trim(both '\" ' from cast(" ~ column ~ ' as string))' %}
-  {% set error = dbt_ols._raise(
-    spec,
-    '`' ~ name ~ "` holds the {} value '{}', which is not a number. Cast or correct it upstream,"
-    ~ " use replace(..., ',', '.') for decimal commas, or name a category in `categorical`.",
-    ['typeof(' ~ column ~ ')', column],
-  ) %}
+  {% set error = dbt_ols._raise(spec, [
+    '`' ~ name ~ '` holds the ', ['typeof(' ~ column ~ ')'], " value '", [column], "', which is not a number."
+    ~ " Cast or correct it upstream, use replace(..., ',', '.') for decimal commas, or name a category in `categorical`.",
+  ]) %}
   {% do return(
     'case when lower(' ~ text ~ ") not in ('', 'na', 'n/a', 'null') then coalesce(case when " ~ is_text
     ~ ' then ' ~ spec.engine.from_text.format(text) ~ ' end, ' ~ error ~ ') end'
@@ -53,12 +52,10 @@
     {% set match = number ~ ' = ' ~ dbt_ols._double_literal(level.label) if by_value else text ~ ' = ' ~ dbt_ols._literal(spec.engine, level.label) %}
     {% do branches.append('when ' ~ match ~ ' then ' ~ loop.index) %}
   {% endfor %}
-  {% set error = dbt_ols._raise(
-    spec,
-    '`' ~ predictor.name ~ "` holds '{}', which is not one of its levels: " ~ predictor.levels | map(attribute='label') | join(', ')
-    ~ '. Add it to `categorical`, or filter it out.',
-    [column],
-  ) %}
+  {% set error = dbt_ols._raise(spec, [
+    '`' ~ predictor.name ~ "` holds '", [column], "', which is not one of its levels: "
+    ~ predictor.levels | map(attribute='label') | join(', ') ~ '. Add it to `categorical`, or filter it out.',
+  ]) %}
   {% do return(
     'case ' ~ branches | join(' ') ~ ' when ' ~ column ~ ' is null or (' ~ dbt_ols._has_type(column, 'number')
     ~ ' and not ' ~ dbt_ols._is_finite(number) ~ ') then null else ' ~ (error if is_strict else '0') ~ ' end'

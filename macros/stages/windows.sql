@@ -36,12 +36,10 @@
 {% macro _blocks(spec, batches, order) %}
   {% set window = spec.window %}
   {% set is_count = window.unit == 'step' %}
-  {% set wrong_kind = dbt_ols._raise(
-    spec,
-    '`window` is ' ~ window.given ~ ', but `' ~ spec.order.name ~ '` is {}.'
-    ~ " Use a number for an integer `order_by`, and text such as '28 days' for a date.",
-    ['typeof(' ~ order ~ ')'],
-  ) %}
+  {% set wrong_kind = dbt_ols._raise(spec, [
+    '`window` is ' ~ window.given ~ ', but `' ~ spec.order.name ~ '` is ', ['typeof(' ~ order ~ ')'],
+    ". Use a number for an integer `order_by`, and text such as '28 days' for a date.",
+  ]) %}
   {% set position = 'try_cast(cast(' ~ order ~ ' as string) as bigint)' if is_count else spec.engine.microseconds.format(order) %}
   {% set placed = dbt_ols._derive(batches, 'positions', {'position': position}, where=dbt_ols._guard([
     ('not ' ~ dbt_ols._has_type(order, 'integer' if is_count else 'time'), wrong_kind),
