@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from support.promise import assert_kept, judge_query
+from support.promise import as_group_0, assert_kept, judge_query
 from support.samples import EVERY_KIND_OF_MODEL, hard_groups, model_of, table_of
 
 duckdb_only = pytest.mark.duckdb_only
@@ -109,5 +109,5 @@ def test_groups_roll_up_into_one_fit(warehouse):
         for g in range(20)
     }
     everything = [row for rows in store_batches(warehouse, model, groups).values() for row in rows]
-    query = model.call("fit_moments", "batches").replace("select *", "select 0 as g, *")
+    query = as_group_0(model.call("fit_moments", "batches"))
     assert_kept(judge_query(warehouse, query, model, {0: everything}, has_rows=False))

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from support.promise import assert_kept, judge_fit, judge_query
+from support.promise import as_group_0, assert_kept, judge_fit, judge_query
 from support.samples import EVERY_KIND_OF_MODEL, REGIONS, hard_groups, model_of, table_of
 
 ALSO_ON_SPARK = {"one term", "wide", "weights and levels", "cluster"}
@@ -64,7 +64,7 @@ def test_any_mix_of_magnitudes_within_a_column(warehouse, groups):
 @pytest.mark.duckdb_only
 def test_a_fit_without_groups_is_as_accurate(warehouse):
     model = model_of(2, weighted=True)
-    query = model.call("fit", "sample").replace("select *", "select 0 as g, *")
+    query = as_group_0(model.call("fit", "sample"))
     for rows in hard_groups(model, 15).values():
         warehouse.load("sample", table_of({0: rows}))
         assert_kept(judge_query(warehouse, query, model, {0: rows}))

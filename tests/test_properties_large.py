@@ -8,7 +8,7 @@ import random
 
 import pytest
 
-from support.promise import assert_kept, judge_query
+from support.promise import as_group_0, assert_kept, judge_query
 from support.samples import hard_groups, model_of, table_of
 
 pytestmark = pytest.mark.duckdb_only
@@ -43,29 +43,29 @@ def test_row_order_and_threads_change_nothing_beyond_rounding(
 
 
 def million_rows(offset, noise):
+    """Errors come in opposite pairs, so the intercept and the slope of x2 are next to zero.
+
+    They are then held to their standard errors, which a million rows make small.
+    """
     rng = random.Random(0)
-    prices = [offset + 0.1 * k for k in range(1, 11)]
+    points = [(offset + 0.1 * k, rng.random(), rng.gauss(0, noise)) for k in range(1, 11)]
     return [
-        {"x1": x, "y": 0.7 * x + rng.gauss(0, noise), "w": 0.1, "c": k % 4, "copies": 100_000}
-        for k, x in enumerate(prices)
+        {"x1": x1, "x2": x2, "y": 0.7 * x1 + sign * error, "w": 0.1, "copies": 50_000}
+        for x1, x2, error in points
+        for sign in (-1, 1)
     ]
-
-
-MODEL = model_of(1)
-ROBUST = model_of(1, weighted=True, std_errors="hc1")
-MOMENTS = MODEL.call("moments", "sample", group_by="g")
 
 
 @pytest.mark.parametrize(("offset", "noise"), [(0, 0.1), (20, 0.1), (1e9, 0.1), (20, 1e-6)])
 def test_a_million_rows_of_few_distinct_values(warehouse, offset, noise):
     groups = {0: million_rows(offset, noise)}
     load_copies(warehouse, groups)
-    for model in (MODEL, ROBUST):
+    plain, robust = model_of(2), model_of(2, weighted=True, std_errors="hc1")
+    for model in (plain, robust):
         grouped = model.call("fit", "sample", group_by="g")
-        ungrouped = model.call("fit", "sample").replace("select *", "select 0 as g, *")
         assert_kept(judge_query(warehouse, grouped, model, groups))
-        assert_kept(judge_query(warehouse, ungrouped, model, groups))
+        assert_kept(judge_query(warehouse, as_group_0(model.call("fit", "sample")), model, groups))
 
-    warehouse.store("batches", MOMENTS)
-    merged = MODEL.call("fit_moments", "batches", group_by="g")
-    assert_kept(judge_query(warehouse, merged, MODEL, groups, has_rows=False))
+    warehouse.store("batches", plain.call("moments", "sample", group_by="g"))
+    merged = plain.call("fit_moments", "batches", group_by="g")
+    assert_kept(judge_query(warehouse, merged, plain, groups, has_rows=False))

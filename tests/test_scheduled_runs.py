@@ -36,7 +36,8 @@ class Shop:
 
     def query(self, sql, parameters=None):
         with duckdb.connect(self.project.database) as connection:
-            return connection.execute(sql, parameters).to_arrow_table().to_pylist()
+            names = [name for name, *_ in connection.execute(sql, parameters).description]
+            return [dict(zip(names, row, strict=True)) for row in connection.fetchall()]
 
     def sell(self, days, products=PRODUCTS):
         rows = [

@@ -172,6 +172,11 @@ def judge_query(warehouse, query, model, groups, keys=("g",), has_rows=True):
     }
 
 
+def as_group_0(query):
+    """An ungrouped fit, with the key that `judge_query` needs."""
+    return f"select 0 as g, * from ({query})"
+
+
 def judge_fit(warehouse, model, groups):
     """Load the groups side by side as the table `sample`, and judge `fit` on it."""
     warehouse.load("sample", table_of(groups))
