@@ -24,12 +24,6 @@ def explain(message: object) -> str:
         return "the file is not UTF-8 text. Pass --encoding latin-1 or --encoding utf-16."
     if "does not support the encoding" in text:
         return "--encoding takes utf-8, utf-16 or latin-1."
-    if found := re.search(r'converting column "(.*)"\. Could not convert string "(.*)"', text):
-        return (
-            f"{where}: `{found[1]}` holds {found[2]!r}, which is not a number. Correct the value,"
-            " or say how to read it: --decimal for the decimal mark, --date-format for dates,"
-            " --categorical for a category."
-        )
     if found := re.search(r"Expected Number of Columns: (\d+) Found: (\d+)", text):
         return (
             f"{where} has {found[2]} fields, and the header has {found[1]}."

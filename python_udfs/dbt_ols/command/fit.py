@@ -7,7 +7,7 @@ from pathlib import Path
 import duckdb
 
 from dbt_ols.command import dbt, output, project
-from dbt_ols.command.data_file import DataFile
+from dbt_ols.command.data_file import DataFile, is_parquet
 from dbt_ols.command.errors import CommandError
 from dbt_ols.command.folders import new_folder, scratch_folder
 from dbt_ols.command.progress import progress
@@ -15,22 +15,18 @@ from dbt_ols.command.specification import Specification, UnknownVariableError, s
 
 
 def run(args: Namespace) -> str:
-    if not args.file.is_file():
-        raise CommandError(f"{args.file} is not a file.")
-    file = DataFile(
-        args.file, args.delimiter, args.decimal, args.encoding, args.skip, args.date_format
-    )
-    spec, query = _plan(file, args)
-
+    spec, query = plan(args)
     with new_folder(args.out) if args.out else scratch_folder() as root:
         with progress("Fitting"):
             dbt.start_project(root)
             # `fit` may scan its input several times. Parquet is quick to scan, and CSV is not.
-            options = _fit_options(args, spec)
-            project.write_models(
-                root, spec, query, options, args.level, stores_rows=not file.is_parquet
+            project.write_observations(
+                root, query, "view" if is_parquet(args.file) else "table" if args.out else "memory"
             )
-            dbt.invoke(root, "run", *([] if args.out else ["--exclude", "residuals"]))
+            project.write_regression(root, spec, _fit_options(args, spec), args.level)
+            if args.out:
+                project.write_residuals(root, spec)
+            dbt.invoke(root, "run")
         with dbt.connect(root / project.DATABASE) as connection:
             table = _table(connection, spec, args)
             if args.out:
@@ -38,8 +34,13 @@ def run(args: Namespace) -> str:
     return table
 
 
-def _plan(file: DataFile, args: Namespace) -> tuple[Specification, str]:
+def plan(args: Namespace) -> tuple[Specification, str]:
     """What to fit, and the query that reads it."""
+    if not args.file.is_file():
+        raise CommandError(f"{args.file} is not a file.")
+    file = DataFile(
+        args.file, args.delimiter, args.decimal, args.encoding, args.skip, args.date_format
+    )
     with duckdb.connect(config=dbt.DUCKDB_SETTINGS) as connection:
         columns = file.columns(connection)
         try:
@@ -49,8 +50,11 @@ def _plan(file: DataFile, args: Namespace) -> tuple[Specification, str]:
             query = file.query(columns, spec)
             spec.check(connection, f"({query})")
         except UnknownVariableError as error:
-            hint = " If that is not the file's header, pass --delimiter, or --skip for a title."
-            raise error.listing(columns, "" if file.is_parquet else hint) from error
+            hint = (
+                " If that is not the header, pass --skip for a title or --delimiter,"
+                " and check that every line has as many fields."
+            )
+            raise error.listing(columns, "" if is_parquet(args.file) else hint) from error
     return spec, query
 
 

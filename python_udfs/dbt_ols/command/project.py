@@ -1,46 +1,49 @@
 """The models that fit one file, as a person would write them."""
 
 from pathlib import Path
+from typing import Literal
 
 from dbt_ols.command.quoting import identifier, jinja_text, jinja_value
 from dbt_ols.command.specification import OUTPUT_COLUMNS, Specification, Variable
 
 DATABASE = "regression.duckdb"
+VIEW = "{{ config(materialized='view') }}\n\n"
 
 
-def write_models(
-    root: Path,
-    spec: Specification,
-    query: str,
-    options: dict[str, object],
-    level: float,
-    *,
-    stores_rows: bool,
+def write_observations(root: Path, query: str, storage: Literal["table", "view", "memory"]) -> None:
+    """`memory` spares a run that is not kept the time to compress and write the rows."""
+    configs = {"table": "", "view": VIEW, "memory": "{{ config(database='scratch') }}\n\n"}
+    _write(root / "models/observations.sql", configs[storage] + jinja_text(query))
+    if storage == "memory":
+        with (root / "profiles.yml").open("a") as profile:
+            profile.write("      attach: [{path: ':memory:', alias: scratch}]\n")
+
+
+def write_regression(
+    root: Path, spec: Specification, options: dict[str, object], level: float
 ) -> None:
-    """`query` reads the file, and `options` are the arguments that only `fit` takes."""
-    fit_options = "".join(f"{name}={jinja_value(value)}, " for name, value in options.items())
+    """`options` are the arguments that only `fit` takes."""
+    listed = "".join(f"{name}={jinja_value(value)}, " for name, value in options.items())
+    _write(root / "macros/specification.sql", _specification_macro(spec))
+    _write(root / "models/fit.sql", _model(f"fit(ref('observations'), {listed}**specification())"))
+    _write(root / "models/coefficients.sql", _model(f"coefficients(ref('fit'), level={level})"))
+
+
+def write_residuals(root: Path, spec: Specification) -> None:
     # The verb adds columns to the data's own, and refuses to hide one.
-    prefix = "prefix='model_', " if _reads_an_output_name(spec) else ""
-    view = "{{ config(materialized='view') }}\n\n"
-    files = {
-        "macros/specification.sql": _specification_macro(spec),
-        "models/observations.sql": ("" if stores_rows else view) + jinja_text(query),
-        "models/fit.sql": _model(f"fit(ref('observations'), {fit_options}**specification())"),
-        "models/coefficients.sql": _model(f"coefficients(ref('fit'), level={level})"),
-        "models/residuals.sql": view
-        + _model(f"residuals(ref('fit'), ref('observations'), {prefix}**specification())"),
-    }
-    (root / "models").mkdir()
-    for name, text in files.items():
-        (root / name).write_text(text, encoding="utf-8")
+    read = {column.lower() for v in spec.numbers + spec.labels for column in v.reads}
+    prefix = "prefix='model_', " if read & OUTPUT_COLUMNS else ""
+    call = f"residuals(ref('fit'), ref('observations'), {prefix}**specification())"
+    _write(root / "models/residuals.sql", VIEW + _model(call))
+
+
+def _write(path: Path, text: str) -> None:
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(text, encoding="utf-8")
 
 
 def _model(call: str) -> str:
     return "select * from {{ dbt_ols." + call + " }}\n"
-
-
-def _reads_an_output_name(spec: Specification) -> bool:
-    return any(c.lower() in OUTPUT_COLUMNS for v in spec.numbers + spec.labels for c in v.reads)
 
 
 def _specification_macro(spec: Specification) -> str:

@@ -101,7 +101,8 @@ def _rank_groups(
         create temp table _groups as
         select {renamed} {group_label(groups)} as label,
             row_number() over (order by {", ".join(["n_obs desc", *group_order(groups)])}) as place,
-            fit_status, n_obs, n_dropped, r_squared, adj_r_squared, sigma, f_statistic, p_value
+            fit_status, n_obs, n_dropped,
+            slope, r_squared, adj_r_squared, sigma, f_statistic, p_value
         from {fit}
         qualify place <= {MAX_TABLE_GROUPS}
     """)

@@ -40,6 +40,7 @@ STYLE = {
     "xtick.color": GREY,
     "ytick.color": GREY,
     "figure.labelsize": 10,
+    "figure.constrained_layout.wspace": 0.05,
     "legend.frameon": False,
 }
 
@@ -53,7 +54,7 @@ def draw(content: Content, spec: Specification, level: float) -> dict[str, str]:
         fit = _lines(content, spec, level) if content.has_line else _observed(content, spec)
         figures = {
             "fit": fit,
-            "estimates": _estimates([panel.fit for panel in content.panels]),
+            "estimates": _estimates([panel.fit for panel in content.panels], spec),
             "residuals": _residuals(content, spec),
         }
         return {name: _svg(figure) for name, figure in figures.items()}
@@ -72,6 +73,13 @@ def _lines(content: Content, spec: Specification, level: float) -> Figure:
 
     times = (content.x_is_time, content.y_is_time)
     figure = _panels(content, spec, panel, (spec.x[0].name, spec.y.name), times)
+    # The bands of one tiny group must not flatten every panel.
+    observed = np.concatenate([_values(group.points, "observed") for group in content.panels])
+    if spread := np.ptp(observed):
+        low, high = figure.axes[0].get_ylim()
+        figure.axes[0].set_ylim(
+            max(low, observed.min() - spread), min(high, observed.max() + spread)
+        )
     entries = {
         label: handle
         for axes in figure.axes
@@ -98,10 +106,12 @@ def _residuals(content: Content, spec: Specification) -> Figure:
         axes.axhline(0, color=BLUE, lw=1.2)
 
     labels = (f"predicted {spec.y.name}", "residual")
-    return _panels(content, spec, panel, labels, (content.y_is_time, False), height=0.75)
+    # On a shared axis, a group whose predictions barely vary would be a sliver.
+    times = (content.y_is_time, False)
+    return _panels(content, spec, panel, labels, times, height=0.8, sharex=False)
 
 
-def _estimates(fits: list[Row]) -> Figure:
+def _estimates(fits: list[Row], spec: Specification) -> Figure:
     """A panel per term, since each has its own unit, and a row per group."""
     names = [term["term"] for term in fits[0]["terms"]][:MAX_TERMS]
     figure, grid = _grid(len(names), 0.75 + 0.24 * len(fits), sharex=False)
@@ -112,10 +122,11 @@ def _estimates(fits: list[Row]) -> Figure:
         axes.axvline(0, color=GREY, lw=0.8, ls=":")
         axes.hlines(rows, low, high, color=BLUE, lw=1.8)
         axes.plot(estimate, rows, "o", color=BLUE, ms=5)
-        axes.set_title(_short(name))
-        axes.set_yticks(rows, [_short(fit["label"], 20) for fit in fits])
+        axes.set_title(_short(name, 22), weight="bold")
+        axes.set_yticks(rows, [_short(fit["label"], 20) if spec.groups else "" for fit in fits])
         axes.set_ylim(len(fits) - 0.4, -0.6)
         _ticks(axes.xaxis, is_time=False)
+    figure.supylabel(_short(", ".join(group.name for group in spec.groups), 16))
     return figure
 
 
@@ -125,25 +136,43 @@ def _panels(
     draw_panel: Callable[[Axes, Panel], None],
     labels: tuple[str, str],
     times: tuple[bool, bool],
+    *,
     height: float = 1.0,
+    sharex: bool = True,
 ) -> Figure:
-    """A panel per group, on shared axes."""
+    """A panel per group, on one vertical scale."""
     count = len(content.panels)
-    figure, grid = _grid(count, height * {1: 4.2, 2: 3.4}.get(count, 2.4), sharex=True)
+    figure, grid = _grid(count, height * {1: 4.2, 2: 3.4}.get(count, 2.4), sharex=sharex)
     for axes, panel in zip(grid, content.panels, strict=True):
         draw_panel(axes, panel)
-        fit = panel.fit
-        is_ok = fit["fit_status"] == "ok"
-        note = f"R² = {number(fit['r_squared'], 3)}" if is_ok else fit["fit_status"]
-        name = f"{', '.join(v.name for v in spec.groups)} = " if len(spec.groups) == 1 else ""
-        title = [_short(name + fit["label"])] if spec.groups else []
-        title.append(f"n = {fit['n_obs']:,}, {note}")
-        axes.set_title(("   " if count <= 2 else "\n").join(title), color=INK if is_ok else ORANGE)
-    _ticks(grid[0].xaxis, times[0])
+        _title(axes, panel.fit, spec, is_wide=count in (1, 2, 4))
+        _ticks(axes.xaxis, times[0])
     _ticks(grid[0].yaxis, times[1])
     figure.supxlabel(_short(labels[0], 90))
     figure.supylabel(_short(labels[1], 40))
     return figure
+
+
+def _title(axes: Axes, fit: Row, spec: Specification, *, is_wide: bool) -> None:
+    """The group in bold, and its figures beside or below it."""
+    is_ok = fit["fit_status"] == "ok"
+    notes = [f"n = {fit['n_obs']:,}"]
+    notes += [f"slope {number(fit['slope'], 3)}"] if is_wide and fit["slope"] is not None else []
+    notes += [f"R² = {number(fit['r_squared'], 3)}" if is_ok else fit["fit_status"]]
+    axes.annotate(
+        ", ".join(notes),
+        (1 if is_wide else 0, 1),
+        (0, 6),
+        xycoords="axes fraction",
+        textcoords="offset points",
+        ha="right" if is_wide else "left",
+        color=GREY if is_ok else ORANGE,
+    )
+    if spec.groups:
+        named = f"{spec.groups[0].name} = {fit['label']}"
+        fits_in = len(spec.groups) == 1 and len(named) <= 22
+        title = _short(named if fits_in else fit["label"], 22)
+        axes.set_title(title, weight="bold", pad=6 if is_wide else 19)
 
 
 def _grid(count: int, row_height: float, *, sharex: bool) -> tuple[Figure, list[Axes]]:
@@ -158,7 +187,7 @@ def _grid(count: int, row_height: float, *, sharex: bool) -> tuple[Figure, list[
 
 
 def _points(axes: Axes, panel: Panel, x: str, y: str, label: str | None = None) -> None:
-    size, alpha = (4.5, 0.8) if len(panel.points) <= 200 else (2.5, 0.4)
+    size, alpha = (4.5, 0.75) if len(panel.points) <= 200 else (2.2, 0.28)
     values = _values(panel.points, x), _values(panel.points, y)
     axes.plot(*values, "o", color=INK, ms=size, alpha=alpha, mew=0, label=label)
 
