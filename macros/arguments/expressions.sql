@@ -4,7 +4,7 @@
     {% do dbt_ols._refuse(verb, argument, value, "Pass a relation, such as ref('orders').") %}
   {% endif %}
   {% set text = value | string %}
-  {% do return('(\n' ~ text ~ '\n)' if modules.re.match('(?i)\\s*(select|with)\\s', text) else text) %}
+  {% do return('(\n' ~ text ~ '\n)' if modules.re.match('(?i)\\s*(select|with|from)\\s', text) else text) %}
 {% endmacro %}
 
 
@@ -26,7 +26,7 @@
 
   {#- A lone quoted name gets the engine's own quotes: Spark would read "region" as a constant. -#}
   {% set is_quoted_name = pieces | length == 1 and pieces[0][0] in '"`' %}
-  {% set sql = dbt_ols._identifier(dbt_ols._engine(), name) if is_quoted_name else '(' ~ text | trim ~ ')' %}
+  {% set sql = dbt_ols._identifier(dbt_ols._engine(), name) if is_quoted_name else '(' ~ text | trim ~ ('\n)' if '--' in text else ')') %}
   {% do return({'name': name, 'text': name, 'sql': sql}) %}
 {% endmacro %}
 

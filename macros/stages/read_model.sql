@@ -8,7 +8,7 @@
   {% for key, group in zip(query.key_names, spec.groups) %}
     {#- The alias stands in for a column that the fit lacks, so that the check of names can explain. -#}
     {% set column = dbt_ols._identifier(spec.engine, group.name) %}
-    {% do keys.extend(['null as ' ~ column, column ~ ' as _ols_' ~ key]) %}
+    {% do keys.extend(['null as ' ~ column, column ~ ' as _ols_' ~ key, 'typeof(' ~ column ~ ') as _ols_type_of_' ~ key]) %}
   {% endfor %}
   {% set stored = dbt_ols._add_cte(
     query, 'stored',
@@ -16,7 +16,7 @@
     {}.fromkeys(query.key_names + ['model', 'status'], ''),
   ) %}
   {% set partition = 'partition by ' ~ query.key_names | join(', ') if query.key_names else '' %}
-  {% set counted = dbt_ols._derive(stored, 'counted', {'n_fits': 'count(*) over (' ~ partition ~ ')'}, keep=query.key_names + ['model', 'status']) %}
+  {% set counted = dbt_ols._derive(stored, 'counted', {'n_fits': 'count(*) over (' ~ partition ~ ')'}) %}
 
   {% set fields = {
     'has_intercept': 'has_intercept', 'is_weighted': 'is_weighted', 'rank': 'rank', 'df': 'df', 'sigma': 'sigma',
@@ -49,14 +49,24 @@
       'the fit was made with ', ['_ols_model.names'],
       ', but this call has ' ~ signature ~ '. Pass the same `x`, `categorical` and `group_by` as the fit.',
     ])),
+  ] %}
+  {% for key, group in zip(counted.key_names, spec.groups) %}
+    {% do checks.append(("_ols_type_of_" ~ key ~ " in ('\"NULL\"', 'void')", dbt_ols._raise(spec, [
+      'the fit has no column `' ~ group.name ~ '`. Keep the columns of `group_by` in it, under their own names.',
+    ]))) %}
+    {% do checks.append(dbt_ols._comparable_keys(spec, '_ols_' ~ key, group, inputs)) %}
+  {% endfor %}
+  {% if spec.verb == 'residuals' and spec.weights %}
+    {% do checks.append(('not _ols_model.is_weighted', dbt_ols._raise(spec, [
+      'the fit was made without `weights`, so its rows have none. Leave `weights` out, or refit with them.',
+    ]))) %}
+  {% endif %}
+  {% do checks.append(
     ('_ols_n_fits > 1', dbt_ols._raise(spec, [
       'the fit has ', ['_ols_n_fits'], ' rows for the group (', ["concat_ws(', ', " ~ (shown | join(', ') or "'all rows'") ~ ')'],
       '). Filter it to one row per group.',
-    ])),
-  ] %}
-  {% for key, group in zip(keys, spec.groups) %}
-    {% do checks.append(dbt_ols._comparable_keys(spec, key, group, inputs)) %}
-  {% endfor %}
+    ]))
+  ) %}
   {% do return(dbt_ols._guard(checks)) %}
 {% endmacro %}
 

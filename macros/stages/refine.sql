@@ -4,8 +4,8 @@
     step = (X'X + Λ)⁻¹·(X'e − Λ·slope)      slope += step      rss = e'e − step'·(X'e + Λ·slope)
 
   In: the rows, and solved groups.
-  Out: those that meet `where`, with a better slope[k], intercept and rss; and the fit in two parts,
-  which hold more digits than one DOUBLE: `_coarse_fit`'s columns, and step[k].
+  Out: those that meet `where`, with a better slope[k], intercept and rss; and `_coarse_fit`'s columns,
+  which hold the fit to more digits than one DOUBLE.
 -#}
 {% macro _refine(spec, rows, groups, where) %}
   {% set w = dbt_ols._times_weight(spec) %}
@@ -22,18 +22,19 @@
     'top[i]': '(origin[i] + reach * cutter[i]) - reach * cutter[i]',
   }) %}
   {% set stepped = dbt_ols._derive(centred, 'stepped', {
-    'step[k]': '-sum{m: a[k,m] * ' ~ ('(xe[m] - penalty[m] * coarse[m])' if spec.is_ridge else 'xe[m]') ~ '}',
+    'step[k]': '-sum{m: a[k,m] * ' ~ ('(xe[m] - penalty[m] * slope[m])' if spec.is_ridge else 'xe[m]') ~ '}',
   }) %}
 
   {#- The origins are cut once more, so that a small intercept survives a large offset. -#}
   {% set intercept = '(top[y] - sum{m: coarse[m] * top[m]})
-    + (origin[y] - top[y] + level + e_mean - sum{m: coarse[m] * (origin[m] - top[m]) + step[m] * mean[m]})' %}
-  {% set pull = ' + penalty[m] * (coarse[m] + step[m])' if spec.is_ridge else '' %}
+    + (origin[y] - top[y] + level + e_mean - sum{m: coarse[m] * (origin[m] - top[m]) + fine[m] * origin[m] + step[m] * mean[m]})' %}
+  {% set pull = ' + penalty[m] * (slope[m] + step[m])' if spec.is_ridge else '' %}
   {% do return(dbt_ols._derive(stepped, 'refined', {
-    'slope[k]': 'coarse[k] + step[k]',
+    'slope[k]': 'slope[k] + step[k]',
+    'fine[k]': 'fine[k] + step[k]',
     'intercept': intercept if spec.intercept else 'intercept',
     'rss': 'e_squares - e_total * e_mean - sum{m: step[m] * (xe[m]' ~ pull ~ ')}',
-    'level': 'level + e_mean',
+    'level': 'level + e_mean - sum{m: step[m] * shift[m]}',
   })) %}
 {% endmacro %}
 
@@ -44,8 +45,8 @@
   (v + c) − c rounds v to c's last place. Values are cut at 2⁻²² of a power of two near their spread, and
   slopes so that every product falls on one grid, 2⁻⁴⁸ of `unit`, where sums do not round.
 
-  Out: cutter[i]; origin[i] and coarse[k], the rounded means and slopes; shift[i] = mean − origin;
-  level, the mean residual about them; reach, a power of two above the offsets, in units.
+  Out: cutter[i]; origin[i] and coarse[k], the rounded means and slopes; fine[k] and shift[i], what
+  rounding took from them; level, the mean residual about them; reach, a power of two above the offsets, in units.
 -#}
 {% macro _coarse_fit(groups, where) %}
   {% set spread = 'pow(2, ceil(log2({} / weight + 1e-200) / 2))' %}
@@ -59,29 +60,30 @@
     'coarse[k]': '(slope[k] + {0}) - {0}'.format(slope_cutter),
   }) %}
   {% do return(dbt_ols._derive(rounded, 'coarse_fit', {
+    'fine[k]': 'slope[k] - coarse[k]',
     'shift[i]': 'anchor[i] - origin[i] + offset[i]',
-    'level': '(anchor[y] - origin[y] + offset[y]) - sum{m: coarse[m] * (anchor[m] - origin[m] + offset[m])}',
+    'level': '(anchor[y] - origin[y] + offset[y]) - sum{m: slope[m] * (anchor[m] - origin[m] + offset[m])}',
     'reach': 'pow(2, ceil(log2(1 + sum{m: abs(coarse[m] * origin[m])} / unit)))',
   })) %}
 {% endmacro %}
 
 
-{#- Solved groups with the columns of a refined fit: nothing is cut, and there is no step. -#}
+{#- Solved groups with the columns of a refined fit, in which nothing is cut. -#}
 {% macro _as_if_refined(groups) %}
   {% do return(dbt_ols._derive(groups, 'unrefined', {
-    'cutter[i]': '0e0', 'origin[i]': 'anchor[i]', 'shift[i]': 'offset[i]', 'coarse[k]': 'slope[k]', 'step[k]': '0e0',
+    'cutter[i]': '0e0', 'origin[i]': 'anchor[i]', 'shift[i]': 'offset[i]', 'coarse[k]': 'slope[k]', 'fine[k]': '0e0',
     'level': 'offset[y] - sum{m: slope[m] * offset[m]}',
   })) %}
 {% endmacro %}
 
 
-{#- Out: the rows of `coarse`'s groups, with its columns `names`, gap[k] from the origin, and e, the coarse fit's residual. -#}
+{#- Out: the rows of `coarse`'s groups, with its columns `names`, gap[k] from the origin, and e, the residual. -#}
 {% macro _exact_residuals(rows, coarse, names=[], is_few=false) %}
-  {% set joined = dbt_ols._rows_of(rows, coarse, ['cutter', 'origin', 'coarse', 'level'] + names, is_few) %}
+  {% set joined = dbt_ols._rows_of(rows, coarse, ['cutter', 'origin', 'coarse', 'fine', 'level'] + names, is_few) %}
   {% set cut = dbt_ols._derive(joined, 'cut', {'head[i]': '(value[i] + cutter[i]) - cutter[i]'}) %}
   {% do return(dbt_ols._derive(cut, 'residuals', {
     'gap[k]': 'value[k] - origin[k]',
     'e': '((head[y] - origin[y]) - sum{m: coarse[m] * (head[m] - origin[m])} - level)
-      + ((value[y] - head[y]) - sum{m: coarse[m] * (value[m] - head[m])})',
+      + ((value[y] - head[y]) - sum{m: coarse[m] * (value[m] - head[m]) + fine[m] * (value[m] - origin[m])})',
   })) %}
 {% endmacro %}

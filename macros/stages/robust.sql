@@ -37,12 +37,9 @@
 {#- Out: u[k] on the slopes, u[y] on the level at the means, u_intercept, and slack = 1 − leverage. -#}
 {% macro _influences(spec, rows, groups) %}
   {% set w = dbt_ols._times_weight(spec) %}
-  {% set residuals = dbt_ols._exact_residuals(rows, groups, ['shift', 'step', 'inverse', 'lever']) %}
+  {% set residuals = dbt_ols._exact_residuals(rows, groups, ['shift', 'inverse', 'lever']) %}
   {% set centred = dbt_ols._derive(residuals, 'centred_rows', {'z[k]': 'gap[k] - shift[k]'}) %}
-  {% set pulled = dbt_ols._derive(centred, 'pulls', {
-    'e': 'e - sum{m: step[m] * z[m]}',
-    'pull[k]': 'sum{m: inverse[k,m] * z[m]}',
-  }) %}
+  {% set pulled = dbt_ols._derive(centred, 'pulls', {'pull[k]': 'sum{m: inverse[k,m] * z[m]}'}) %}
   {% set slack = '1 - ' ~ w ~ '(inverse[y,y] + sum{m: pull[m] * z[m]})' %}
   {% set room = 'greatest(' ~ slack ~ ', 1e-16)' %}
   {% set scored = dbt_ols._derive(pulled, 'scores', {

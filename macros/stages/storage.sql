@@ -23,7 +23,7 @@
 {#- A `_guard` check of the format version in `column`, which users know as `name`. -#}
 {% macro _known_version(spec, column, name) %}
   {% do return((column ~ '.version is distinct from 1', dbt_ols._raise(spec, [
-    '`' ~ name ~ '` has format version ', [column ~ '.version'],
+    '`' ~ name ~ '` has format version ', ['coalesce(cast(' ~ column ~ ".version as string), 'NULL')"],
     ', and this release reads version 1. Upgrade dbt_ols, or rebuild the table with --full-refresh.',
   ]))) %}
 {% endmacro %}

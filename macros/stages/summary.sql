@@ -12,7 +12,8 @@
 -#}
 {% macro _summarise(spec, solution, has_rows=true) %}
   {% set y_rounding = dbt_ols._value_rounding('size[y]') %}
-  {% set fit_rounding = dbt_ols._value_rounding('(size[y] + sum{m: slope[m] * slope[m] * size[m]})') %}
+  {% set fit_rounding = dbt_ols._value_rounding('(size[y] + sum{m: slope[m] * slope[m] * size[m]})')
+    ~ ' + 8 * pow(rounding, 3) * condition * condition * magnitude' %}
   {% set negligible = 'least(' ~ fit_rounding ~ ', 1e-13 * xy[y])' if has_rows else '1e-12 * xy[y] + 4 * rounding * magnitude' %}
   {% set doubts = [
     'rounding * condition > 1e-6' if spec.is_ridge,

@@ -99,10 +99,15 @@
 {% endmacro %}
 
 
-{#- A condition on sums that refuses values whose squares would overflow further on. -#}
+{#- A condition on sums that refuses values whose squares would overflow or underflow further on. A tiny term counts as constant. -#}
 {% macro _within_range(spec) %}
   {% set names = ([spec.y] + spec.predictors | rejectattr('levels') | list) | map(attribute='name') | join('`, `') %}
-  {% do return(dbt_ols._guard([('product[y,y] + sum{m: product[m,m]} > 1e135', dbt_ols._raise(
-    spec, ['one of `' ~ names ~ '` has values that, with their weights, are too large to square. Rescale them to below 1e60.']
-  ))])) %}
+  {% do return(dbt_ols._guard([
+    ('product[y,y] + sum{m: product[m,m]} > 1e135', dbt_ols._raise(spec, [
+      'one of `' ~ names ~ '` has values that, with their weights, are too large to square. Rescale them to below 1e60.',
+    ])),
+    ('product[y,y] + weight * anchor[y] * anchor[y] < 1e-100 and product[y,y] + abs(total[y]) + abs(anchor[y]) > 0', dbt_ols._raise(spec, [
+      '`' ~ spec.y.name ~ '` has a group whose values, with their weights, are too small to square. Rescale them to above 1e-45.',
+    ])),
+  ])) %}
 {% endmacro %}

@@ -29,7 +29,8 @@
 
 {#- The number that a value spells, NULL for the usual marks of a missing one, or else an error. -#}
 {% macro _from_text(spec, column, name, is_text='true') %}
-  {% set text = "trim(both '\" ' from cast(" ~ column ~ ' as string))' %}
+  {#- JSON's quotes go with the white space. -#}
+  {% set text = "trim(both '\" ' || chr(9) || chr(10) || chr(13) || chr(160) from cast(" ~ column ~ ' as string))' %}
   {% set error = dbt_ols._raise(spec, [
     '`' ~ name ~ '` holds the ', ['typeof(' ~ column ~ ')'], " value '", [column], "', which is not a number."
     ~ " Cast or correct it upstream, use replace(..., ',', '.') for decimal commas, or name a category in `categorical`.",
@@ -44,7 +45,9 @@
 {#- The position of a value among its predictor's levels. Any other value is an error, or 0 unless `is_strict`. -#}
 {% macro _to_level(spec, column, predictor, is_strict) %}
   {% set text = 'cast(' ~ column ~ ' as string)' %}
-  {% set number = 'case when ' ~ dbt_ols._has_type(column, 'number') ~ ' then ' ~ spec.engine.from_number.format(column)
+  {#- A FLOAT's 0.1 is the level 0.1 only by way of its text. -#}
+  {% set number = 'case when ' ~ dbt_ols._has_type(column, 'number') ~ ' and lower(typeof(' ~ column ~ ")) <> 'float'"
+    ~ ' then ' ~ spec.engine.from_number.format(column)
     ~ ' else try_cast(' ~ text ~ ' as double) end' %}
   {% set branches = [] %}
   {% for level in predictor.levels %}

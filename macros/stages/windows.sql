@@ -85,15 +85,24 @@
     'own_weight': 'weight',
     'base[i]': batches.engine.first_not_null.format('anchor[i]') ~ so_far,
   })) %}
-  {% set gaps = dbt_ols._derive(based, 'gaps', {'gap[i]': 'anchor[i] - base[i] + offset[i]'}) %}
+  {% set gaps = dbt_ols._derive(based, 'gaps', {'gap[i]': 'anchor[i] - base[i] + offset[i]', 'mean[i]': 'anchor[i] + offset[i]'}) %}
   {% set totals = dbt_ols._derive(gaps, 'running_totals', {
     'weight_before': 'exact_sum(own_weight)' ~ before,
-    'total_before[i]': 'exact_sum(own_weight * gap[i])' ~ before,
+    'gaps_before[i]': 'coalesce(exact_sum(own_weight * gap[i])' ~ before ~ ', 0)',
+    'means_before[i]': 'coalesce(exact_sum(own_weight * mean[i])' ~ before ~ ', 0)',
   }) %}
-  {% set jumps = dbt_ols._derive(totals, 'jumps', {'jump[i]': 'gap[i] - total_before[i] / weight_before'}) %}
-  {% do return(dbt_ols._derive(jumps, 'running', {
-    'anchor[i]': 'base[i]',
-    'offset[i]': '(coalesce(total_before[i], 0) + coalesce(own_weight * gap[i], 0)) / weight',
-    'a[i,j]': 'exact_sum(a[i,j] + coalesce(own_weight * weight_before / weight * jump[i] * jump[j], 0))' ~ so_far,
-  }, drop=['own_weight', 'base', 'gap', 'weight_before', 'total_before', 'jump'])) %}
+
+  {#- The first batch is the anchor, unless it is an outlier and zero is nearer. -#}
+  {% set nearer = 'case when abs(base[i]) * weight > 4 * abs(means_before[i] + coalesce(own_weight * mean[i], 0)) then {} else {} end' %}
+  {% set anchored = dbt_ols._derive(totals, 'anchored', {
+    'anchor[i]': nearer.format('0e0', 'base[i]'),
+    'gap[i]': nearer.format('mean[i]', 'gap[i]'),
+    'total_before[i]': nearer.format('means_before[i]', 'gaps_before[i]'),
+  }) %}
+  {% set jump = '(gap[{0}] - total_before[{0}] / weight_before)' %}
+  {% set addend = 'coalesce(own_weight * weight_before / weight * ' ~ jump.format('i') ~ ' * ' ~ jump.format('j') ~ ', 0)' %}
+  {% do return(dbt_ols._derive(anchored, 'running', {
+    'offset[i]': '(total_before[i] + coalesce(own_weight * gap[i], 0)) / weight',
+    'a[i,j]': 'exact_sum(a[i,j] + ' ~ addend ~ ')' ~ so_far,
+  }, keep=batches.columns)) %}
 {% endmacro %}
