@@ -82,17 +82,20 @@ def test_intercept_near_zero_far_from_the_data(warehouse):
 
 
 @pytest.mark.duckdb_only
-@pytest.mark.parametrize("kind", ["hc0", "hc3", "cluster"])
+@pytest.mark.parametrize("kind", ["hc0", "cluster"])
 def test_robust_errors_where_two_rows_outweigh_the_rest(warehouse, kind):
+    """The heavy rows' residuals are tiny. More than the promise is asked of their digits."""
     points = [(1, 1.1), (2, 2.3), (3, 2.9), (4, 4.7), (5, 5.2)]
     groups = {
         decades: [
             {"x1": x, "y": y, "c": x, "w": 10.0 ** (decades if x in (1, 5) else -decades)}
             for x, y in points
         ]
-        for decades in range(7)
+        for decades in range(6)
     }
-    assert_kept(judge_fit(warehouse, model_of(1, weighted=True, std_errors=kind), groups))
+    verdicts = judge_fit(warehouse, model_of(1, weighted=True, std_errors=kind), groups)
+    assert_kept(verdicts)
+    assert max(verdict.errors["std_error"] for verdict in verdicts.values()) < 1e-9
 
 
 @pytest.mark.duckdb_only

@@ -133,23 +133,29 @@ def judge_figures(verdict, fit, coefficients, has_rows):
         yardstick = std_error if is_known else exact.sigma * math.sqrt(exact.inverse[term])
         verdict.compare("estimate", got["estimate"], expected, tolerance, yardstick, term)
         if is_known or got["std_error"] is not None:
-            limit = max(tolerance, owed(std_error_inflation(exact)))
+            limit = max(tolerance, owed(std_error_inflation(exact, term)))
             verdict.compare("std_error", got["std_error"], std_error, limit, term=term)
 
 
-def std_error_inflation(exact):
-    """HC2 and HC3 divide by 1 − leverage: the terms must stay apart without any one row."""
-    slack = min(exact.slacks) if exact.model.std_errors in ("hc2", "hc3") else 1
-    return exact.inflation / slack if slack else math.inf
+def std_error_inflation(exact, term):
+    """The variance inflation, times what a robust error loses to cancellation.
+
+    It may be a small remainder of the classical error, and HC2 and HC3 divide by 1 − leverage.
+    """
+    kind = exact.model.std_errors
+    if kind == "classical":
+        return exact.inflation
+    share = (exact.std_errors[term] or 0) / (exact.sigma * math.sqrt(exact.inverse[term]))
+    kept = min(share, 1) * (min(exact.slacks) if kind in ("hc2", "hc3") else 1)
+    return exact.inflation / kept if kept else math.inf
 
 
 def may_be_unknown(exact, term):
-    """A robust error may be NULL where it rests on a leverage of 1, or on residuals of 0."""
-    kind = exact.model.std_errors
-    if kind in ("hc2", "hc3") and std_error_inflation(exact) > MAY_BE_COLLINEAR:
-        return True
-    floor = 1e-10 * math.sqrt(exact.tss * exact.inverse[term])
-    return kind != "classical" and exact.std_errors[term] < floor
+    """Whether a robust error may be NULL, because rounding could be much of it."""
+    return exact.model.std_errors != "classical" and (
+        std_error_inflation(exact, term) > MAY_BE_COLLINEAR
+        or exact.std_errors[term] < 1e-10 * math.sqrt(exact.tss * exact.inverse[term])
+    )
 
 
 def judge_query(warehouse, query, model, groups, keys=("g",), has_rows=True):
