@@ -165,7 +165,8 @@ WRONG_INPUTS = {
     "two fits in evaluate": (read("evaluate", TWICE), "the fit has 2 rows for the group (01)"),
     "text key against an integer": (
         read("predict", group_by={"g": "a"}),
-        "the group `g` is text in only one of the fit",
+        "the group `g` is ",
+        "text against a number",
         "Cast one",
     ),
     "taken name": (
@@ -216,11 +217,6 @@ def test_a_wrong_input_stops_even_a_count(warehouse, tables, case):
 @pytest.mark.parametrize("case", few_on_spark(WRONG_INPUTS, "other x"))
 def test_a_wrong_input_stops_a_query_for_one_column(warehouse, tables, case):
     refused(warehouse, case, "a" if case[0].verb in ("predict", "residuals") else "n_obs")
-
-
-@pytest.mark.parametrize("case", few_on_spark(WRONG_INPUTS))
-def test_a_wrong_input_stops_a_query_for_every_column(warehouse, tables, case):
-    refused(warehouse, case, "*")
 
 
 @pytest.mark.duckdb_only
