@@ -15,6 +15,8 @@ from dbt_ols.command.specification import Specification, UnknownVariableError, s
 
 
 def run(args: Namespace) -> str:
+    if args.std_errors == "cluster" and args.cluster is None:
+        raise CommandError("say what the clusters are, as in --cluster customer_id.")
     spec, query = plan(args)
     with new_folder(args.out) if args.out else scratch_folder() as root:
         with progress("Fitting"):

@@ -1,24 +1,28 @@
 """Folders to work in, which a failure or a signal leaves as they were found."""
 
+import json
+import os
 import shutil
 import signal
+import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from types import FrameType
 
 from dbt_ols.command.errors import CommandError
 
-_clean_ups: list[Callable[[], None]] = []
+# Path → whether the folder was there, empty, before this run.
+_unfinished: dict[str, bool] = {}
 
 
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
-    folder = Path(tempfile.mkdtemp(prefix="dbt-ols-"))
-    with _undone_on_failure(lambda: _remove(folder)):
-        yield folder
-    _remove(folder)
+    folder = tempfile.mkdtemp(prefix="dbt-ols-")
+    with _undone_on_failure(folder, existed=False):
+        yield Path(folder)
+        shutil.rmtree(folder)
 
 
 @contextmanager
@@ -27,35 +31,46 @@ def new_folder(folder: Path) -> Iterator[Path]:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise CommandError(f"{folder} exists and is not an empty folder. Give --out a new name.")
     folder = folder.resolve()
-    outermost_new = [path for path in (folder, *folder.parents) if not path.exists()][-1:]
-    folder.mkdir(parents=True, exist_ok=True)
-    with _undone_on_failure(lambda: _remove(*outermost_new or folder.iterdir())):
+    new = [path for path in (folder, *folder.parents) if not path.exists()]
+    with _undone_on_failure(str(new[-1] if new else folder), existed=not new):
+        folder.mkdir(parents=True, exist_ok=True)
         yield folder
 
 
 def clean_up_and_die(number: int, _frame: FrameType | None) -> None:
-    """A signal handler. dbt would catch an exception, and wait for its running query."""
-    for clean_up in _clean_ups:
-        clean_up()
-    signal.signal(number, signal.SIG_DFL)
-    signal.raise_signal(number)
+    """A signal handler.
+
+    dbt would catch an exception and wait for its query, and its threads would write into a folder
+    as it is removed. Replacing the process ends them at once; the end of this file does the rest.
+    """
+    signal.signal(number, signal.SIG_IGN)
+    state = json.dumps([number, _unfinished])
+    os.execv(sys.executable, [sys.executable, "-P", "-m", __name__, state])
 
 
 @contextmanager
-def _undone_on_failure(undo: Callable[[], None]) -> Iterator[None]:
-    _clean_ups.append(undo)
+def _undone_on_failure(folder: str, *, existed: bool) -> Iterator[None]:
+    _unfinished[folder] = existed
     try:
         yield
     except BaseException:
-        undo()
+        _undo(folder, existed)
         raise
     finally:
-        _clean_ups.remove(undo)
+        del _unfinished[folder]
 
 
-def _remove(*paths: Path) -> None:
-    for path in paths:
-        if path.is_dir():
-            shutil.rmtree(path, ignore_errors=True)
+def _undo(folder: str, existed: bool) -> None:
+    for path in list(Path(folder).iterdir()) if existed else [Path(folder)]:
+        if path.is_file():
+            path.unlink()
         else:
-            path.unlink(missing_ok=True)
+            shutil.rmtree(path, ignore_errors=True)
+
+
+if __name__ == "__main__":
+    received, folders = json.loads(sys.argv[1])
+    for entry in folders.items():
+        _undo(*entry)
+    signal.signal(received, signal.SIG_DFL)
+    signal.raise_signal(received)

@@ -19,22 +19,20 @@ MAX_GROUPS = 50
 def as_text(
     connection: duckdb.DuckDBPyConnection, groups: Sequence[str], title: str, level: float
 ) -> str:
-    same_group = [f"c.{g} is not distinct from f.{g}" for g in map(identifier, groups)]
+    keys = [f"_ols_fit.{identifier(name)}" for name in groups]
     fits = fetch(
         connection,
         f"""
-        select f.* exclude (_model), {results.group_label(groups)} as _label, (
-            select list(c order by c.term_index) from coefficients as c
-            where {" and ".join(same_group) or "true"}
-        ) as _terms
-        from (from fit order by {_order(groups, "n_obs")} limit {MAX_GROUPS}) as f
+        select * exclude (_model), {results.group_label(groups)} as _ols_label,
+            {results.terms_of_group("coefficients", groups, keys)} as _ols_terms
+        from (from fit order by {_order(groups, "n_obs")} limit {MAX_GROUPS}) as _ols_fit
         order by {_order(groups, "n_obs")}
         """,
     )
     lines = [title]
     for fit in fits:
-        lines += ["", f"{', '.join(groups)} = {fit['_label']}"] if groups else [""]
-        lines += [*_table(fit["_terms"], level), *_summary(fit)]
+        lines += ["", f"{', '.join(groups)} = {fit['_ols_label']}"] if groups else [""]
+        lines += [*_table(fit["_ols_terms"], level), *_summary(fit)]
 
     counts = dict(
         connection.execute(

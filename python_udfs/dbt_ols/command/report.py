@@ -14,6 +14,8 @@ from dbt_ols.command.specification import UnknownVariableError, specify
 def run(args: Namespace) -> str:
     if not args.database.is_file():
         raise CommandError(f"{args.database} is not a file.")
+    if args.database.suffix.lower() in (".csv", ".parquet"):
+        raise CommandError(f"{args.database} is not a database. For a file, use `fit` with --out.")
     if not args.out.parent.is_dir():
         raise CommandError(f"there is no folder {args.out.parent} for --out.")
     if args.out.suffix.lower() not in (".html", ".htm"):

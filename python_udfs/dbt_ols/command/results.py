@@ -1,6 +1,6 @@
 """Rows of the verbs' tables, and the words and number formats that present them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import duckdb
@@ -33,6 +33,18 @@ def group_label(groups: Sequence[str]) -> str:
     """SQL for a group's values as one text."""
     values = [f"coalesce(cast({identifier(name)} as varchar), '(missing)')" for name in groups]
     return " || ', ' || ".join(values) or "'all rows'"
+
+
+def same_group(left: Iterable[str], right: Iterable[str]) -> str:
+    pairs = zip(left, right, strict=True)
+    return " and ".join(f"{a} is not distinct from {b}" for a, b in pairs) or "true"
+
+
+def terms_of_group(coefficients: str, groups: Sequence[str], keys: Iterable[str]) -> str:
+    """SQL for the list of one group's coefficients. No group's name can start with `_ols_`."""
+    matches = same_group((f"_ols_term.{identifier(name)}" for name in groups), keys)
+    terms = "list(_ols_term order by _ols_term.term_index)"
+    return f"(select {terms} from {coefficients} as _ols_term where {matches})"
 
 
 def percent(level: float) -> str:

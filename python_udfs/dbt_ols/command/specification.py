@@ -72,9 +72,12 @@ class UnknownVariableError(CommandError):
     def __init__(self, text: str, reason: str = "") -> None:
         detail = f", nor a valid expression ({reason.rstrip('.!')})" if reason else ""
         super().__init__(f"{text!r} is not a column{detail}.")
+        self.is_expression = bool(reason)
 
-    def listing(self, columns: Iterable[str], hint: str = "") -> CommandError:
-        return CommandError(f"{self} The columns are {', '.join(map(repr, columns))}.{hint}")
+    def listing(self, columns: Iterable[str], hint: str) -> CommandError:
+        """`hint` is for a name that the data lacks."""
+        listed = ", ".join(map(repr, columns))
+        return CommandError(f"{self} The columns are {listed}.{'' if self.is_expression else hint}")
 
 
 def specify(

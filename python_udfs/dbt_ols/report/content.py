@@ -7,7 +7,7 @@ import duckdb
 from dbt_ols import register
 from dbt_ols.command.dbt import Compiler
 from dbt_ols.command.quoting import identifier, jinja_value
-from dbt_ols.command.results import Row, fetch, group_label, group_order
+from dbt_ols.command.results import Row, fetch, group_label, group_order, same_group, terms_of_group
 from dbt_ols.command.specification import Specification
 
 MAX_PANELS = 12
@@ -97,14 +97,14 @@ def _rank_groups(
 ) -> None:
     """`_groups` has the largest groups, with `place` 1 for the largest of all."""
     renamed = "".join(f"{identifier(g)} as {key}, " for g, key in zip(groups, keys, strict=True))
+    largest_first = ", ".join(["n_obs desc", *group_order(groups)])
     connection.execute(f"""
         create temp table _groups as
         select {renamed} {group_label(groups)} as label,
-            row_number() over (order by {", ".join(["n_obs desc", *group_order(groups)])}) as place,
+            row_number() over (order by {largest_first}) as place,
             fit_status, n_obs, n_dropped,
             slope, r_squared, adj_r_squared, sigma, f_statistic, p_value
-        from {fit}
-        qualify place <= {MAX_TABLE_GROUPS}
+        from (from {fit} order by {largest_first} limit {MAX_TABLE_GROUPS})
     """)
 
 
@@ -122,15 +122,10 @@ def _select_rows(
         create temp view _rows as
         select d.*, g.place
         from (select {", ".join(f"({s}) as {name}" for name, s in sql.items())} from {data}) as d
-        join _groups as g on {_same_group([f"d.{key}" for key in keys], keys)}
+        join _groups as g on {same_group((f"d.{k}" for k in keys), (f"g.{k}" for k in keys))}
         where g.place <= {MAX_PANELS}
     """)
     return {row[0]: row[1] for row in connection.execute("describe _rows").fetchall()}
-
-
-def _same_group(columns: list[str], keys: list[str]) -> str:
-    pairs = zip(columns, keys, strict=True)
-    return " and ".join(f"{column} is not distinct from g.{key}" for column, key in pairs) or "true"
 
 
 def _levels(
@@ -201,18 +196,10 @@ def _grid(keys: list[str]) -> str:
 
 
 def _fits(connection: duckdb.DuckDBPyConnection, groups: list[str], keys: list[str]) -> list[Row]:
-    same_group = _same_group([f"t.{identifier(name)}" for name in groups], keys)
-    return fetch(
-        connection,
-        f"""
-        select g.*, (
-            select list(_term order by _term.term_index)
-            from (select struct_pack(*columns(t.*)) as _term from _terms as t where {same_group})
-        ) as terms
-        from _groups as g
-        order by {", ".join([*group_order(keys), "place"])}
-        """,
-    )
+    terms = terms_of_group("_terms", groups, (f"_ols_group.{key}" for key in keys))
+    order = ", ".join([*group_order(keys), "place"])
+    query = f"select *, {terms} as terms from _groups as _ols_group order by {order}"
+    return fetch(connection, query)
 
 
 def _statuses(connection: duckdb.DuckDBPyConnection, fit: str, groups: list[str]) -> list[Row]:

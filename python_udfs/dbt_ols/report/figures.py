@@ -125,7 +125,7 @@ def _estimates(fits: list[Row], spec: Specification) -> Figure:
         axes.set_title(_short(name, 22), weight="bold")
         axes.set_yticks(rows, [_short(fit["label"], 20) if spec.groups else "" for fit in fits])
         axes.set_ylim(len(fits) - 0.4, -0.6)
-        _ticks(axes.xaxis, is_time=False)
+        _ticks(axes.xaxis, is_time=False, intervals=12 // _columns(len(names)))
     figure.supylabel(_short(", ".join(group.name for group in spec.groups), 16))
     return figure
 
@@ -145,9 +145,10 @@ def _panels(
     figure, grid = _grid(count, height * {1: 4.2, 2: 3.4}.get(count, 2.4), sharex=sharex)
     for axes, panel in zip(grid, content.panels, strict=True):
         draw_panel(axes, panel)
-        _title(axes, panel.fit, spec, is_wide=count in (1, 2, 4))
-        _ticks(axes.xaxis, times[0])
-    _ticks(grid[0].yaxis, times[1])
+        _title(axes, panel.fit, spec, is_wide=_columns(count) <= 2)
+    for axes in grid:
+        _ticks(axes.xaxis, times[0], 12 // _columns(count))
+    _ticks(grid[0].yaxis, times[1], 5)
     figure.supxlabel(_short(labels[0], 90))
     figure.supylabel(_short(labels[1], 40))
     return figure
@@ -175,8 +176,12 @@ def _title(axes: Axes, fit: Row, spec: Specification, *, is_wide: bool) -> None:
         axes.set_title(title, weight="bold", pad=6 if is_wide else 19)
 
 
+def _columns(count: int) -> int:
+    return {1: 1, 2: 2, 4: 2}.get(count, 3 if count <= 9 else 4)
+
+
 def _grid(count: int, row_height: float, *, sharex: bool) -> tuple[Figure, list[Axes]]:
-    columns = count if count <= 3 else 2 if count == 4 else 3 if count <= 9 else 4
+    columns = _columns(count)
     rows = math.ceil(count / columns)
     figure = Figure(figsize=(WIDTH, 0.5 + rows * row_height), layout="constrained")
     grid = list(figure.subplots(rows, columns, sharex=sharex, sharey=True, squeeze=False).flat)
@@ -192,13 +197,14 @@ def _points(axes: Axes, panel: Panel, x: str, y: str, label: str | None = None) 
     axes.plot(*values, "o", color=INK, ms=size, alpha=alpha, mew=0, label=label)
 
 
-def _ticks(axis: Axis, is_time: bool) -> None:
-    if is_time:
-        locator = AutoDateLocator(minticks=3, maxticks=6)  # type: ignore[no-untyped-call]
+def _ticks(axis: Axis, is_time: bool, intervals: int) -> None:
+    # A placeholder such as 9999-12-31 takes the axis past the last date that can be named.
+    if is_time and np.abs(axis.get_view_interval()).max() < 1000 * 365:
+        locator = AutoDateLocator(minticks=2, maxticks=6)  # type: ignore[no-untyped-call]
         axis.set_major_locator(locator)
         axis.set_major_formatter(ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
     else:
-        axis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10]))
+        axis.set_major_locator(MaxNLocator(intervals, steps=[1, 2, 5, 10]))
 
 
 def _values(rows: Sequence[Row], name: str) -> NDArray[np.float64]:
