@@ -64,7 +64,7 @@ def case(axis, window, length, marks=duckdb_only):
     [
         case(INTEGERS, None, None),
         case(INTEGERS, 1, 1),
-        case(INTEGERS, 7, 7, marks=()),
+        case(INTEGERS, 7, 7),
         case(INTEGERS, 1000, 1000),
         case(DAYS, None, None, marks=()),
         case(DAYS, "14 days", timedelta(14)),

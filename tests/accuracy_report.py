@@ -1,0 +1,82 @@
+"""Print the tables of docs/accuracy.md: `python tests/accuracy_report.py`."""
+
+import os
+import sys
+import tempfile
+from collections import Counter, defaultdict
+from pathlib import Path
+
+from support.nist import score_nist
+from support.promise import NEARLY_DEPENDENT, judge_fit, std_error_inflation
+from support.samples import EVERY_KIND_OF_MODEL, hard_groups
+from support.warehouse import DuckDB
+
+N_FITS = 20_000
+SEED = 100  # Not one that the tests use.
+
+
+def print_table(header, rows):
+    for cells in [header, ["---"] * len(header), *rows]:
+        print(f"| {' | '.join(cells)} |")
+    print()
+
+
+def report_nist(warehouse, folder):
+    print_table(
+        ["Set", "Status", "Estimates", "Standard errors"],
+        [
+            [name, score.status, f"{score.estimates:.1f}", f"{score.std_errors:.1f}"]
+            for name, score in score_nist(warehouse, folder).items()
+        ],
+    )
+
+
+def kind_of(exact):
+    model = exact.model
+    method = (
+        "Ridge" if model.ridge else "Classical" if model.std_errors == "classical" else "Robust"
+    )
+    is_close = any(std_error_inflation(exact, term) > NEARLY_DEPENDENT for term in exact.terms)
+    return method, "nearly dependent" if is_close else "well apart"
+
+
+def report_generated_fits(warehouse):
+    """Returns the number of fits that broke the promise."""
+    verdicts = []
+    for seed, model in enumerate(EVERY_KIND_OF_MODEL.values(), SEED):
+        groups = hard_groups(model, N_FITS // len(EVERY_KIND_OF_MODEL), seed)
+        verdicts += judge_fit(warehouse, model, groups).values()
+
+    by_kind = defaultdict(list)
+    for verdict in verdicts:
+        if "sigma" in verdict.errors:
+            by_kind[kind_of(verdict.exact)].append(verdict.errors)
+
+    def worst(fits, figure):
+        errors = [fit[figure] for fit in fits if figure in fit]
+        return f"{max(errors):.1e}" if errors else ""
+
+    figures = ("estimate", "std_error", "sigma")
+    print_table(
+        ["Fit", "Terms", "Fits", "Estimates", "Standard errors", "Sigma"],
+        [
+            [*kind, f"{len(fits):,}", *(worst(fits, figure) for figure in figures)]
+            for kind, fits in sorted(by_kind.items())
+        ],
+    )
+    broken = [verdict for verdict in verdicts if verdict.faults]
+    print("Statuses:", dict(Counter(verdict.status for verdict in verdicts)))
+    print(f"{len(broken)} of {len(verdicts):,} fits broke the promise.")
+    for verdict in broken[:10]:
+        print(verdict.exact.model, verdict.faults[0])
+    return len(broken)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as root:
+        warehouse = DuckDB(Path(root))
+        if reference := os.environ.get("DBT_OLS_REFERENCE_DIR"):
+            report_nist(warehouse, Path(reference) / "nist")
+        else:
+            print("Set DBT_OLS_REFERENCE_DIR to score NIST's data sets too.\n")
+        sys.exit(report_generated_fits(warehouse) > 0)
