@@ -1,0 +1,213 @@
+"""`dbt-ols fit`, against statsmodels and the book's printed results."""
+
+import csv
+import io
+import os
+import pty
+import re
+import shlex
+import signal
+import subprocess
+from pathlib import Path
+
+import duckdb
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.formula.api as smf
+from numpy.testing import assert_allclose
+
+from dbt_ols.command.specification import OUTPUT_COLUMNS
+from support.command import BIN, BIOMASS, FIT_BIOMASS, call, command_fixture  # noqa: F401
+from support.project import REPO
+
+
+@pytest.fixture
+def sales(tmp_path):
+    random = np.random.default_rng(1)
+    frame = pd.DataFrame(
+        {
+            "price": random.uniform(1, 9, 90),
+            "size": random.choice([2, 10, 30], 90),
+            "shop": random.integers(0, 12, 90),
+            "volume": random.uniform(1, 5, 90),
+        }
+    )
+    frame["units"] = 50 - 8 * np.log(frame.price) + frame["size"] / 3 + random.normal(size=90)
+    frame.to_csv(tmp_path / "sales.csv", index=False)
+    frame.to_parquet(tmp_path / "sales.parquet")
+    return frame
+
+
+def assert_same_fit(table, expected, level=0.95):
+    """Row by row in order of size, since statsmodels orders and names its terms differently."""
+    columns = ["estimate", "std_error", "p_value", "conf_low", "conf_high"]
+    theirs = np.column_stack(
+        [expected.params, expected.bse, expected.pvalues, expected.conf_int(1 - level)]
+    )
+    assert_allclose(table.sort_values("estimate")[columns], theirs[theirs[:, 0].argsort()], 1e-7)
+
+
+def test_expressions_categories_weights_clusters_and_level(command, sales):
+    table = command.table(
+        *("fit", "sales.csv", "--y", "UNITS", "--x", "ln(price) as log_price"),
+        *("--categorical", "size", "--weights", "volume", "--cluster", "shop", "--level", "0.9"),
+    )
+    model = smf.wls("units ~ np.log(price) + C(size)", sales, weights=sales.volume)
+    expected = model.fit(cov_type="cluster", cov_kwds={"groups": sales.shop}, use_t=True)
+    assert list(table.term) == ["intercept", "log_price", "size=10", "size=30"]
+    assert_same_fit(table, expected, 0.9)
+
+
+def test_parquet_without_an_intercept_and_with_robust_errors(command, sales):
+    table = command.table(
+        *("fit", "sales.parquet", "--y", "units", "--x", "price", "--x", "size"),
+        *("--categorical", "SIZE", "--no-intercept", "--std-errors", "HC3"),
+    )
+    expected = smf.ols("units ~ 0 + price + C(size)", sales).fit(cov_type="HC3", use_t=True)
+    assert_same_fit(table, expected)
+
+
+def test_a_ridge_penalty_for_each_predictor(command, sales):
+    table = command.table(
+        *("fit", "sales.csv", "--y", "units", "--x", "price", "--x", "size"),
+        *("--ridge", "0.5", "--ridge", "20"),
+    )
+    design = np.column_stack([np.ones(90), sales.price, sales["size"]])
+    penalised = design.T @ design + 90 * np.diag([0, 0.5, 20])
+    assert_allclose(table.estimate, np.linalg.solve(penalised, design.T @ sales.units))
+
+
+def test_the_table_explains_flags_and_says_what_it_leaves_out(command):
+    rows = [f"{g},{x},{x * x + g}" for g in range(2, 62) for x in (1, 2, 3)]
+    Path("many.csv").write_text("\n".join(["g,x,y", "1,5,1", "1,5,2", "1,5,4", "1,5,NA", *rows]))
+    text = command.output("fit", "many.csv", "--y", "y", "--x", "x", "--group-by", "g")
+    assert re.findall(r"^g = (\d+)$", text, re.MULTILINE) == [str(g) for g in range(1, 51)]
+    assert re.search(r"n = 3 \(1 dropped\).*status: collinear\nA term is constant", text)
+    assert "first 50 groups of 61 (60 ok, 1 collinear)" in text
+
+
+def test_awkward_text_stays_text_in_a_project_that_dbt_builds_alone(command, tmp_path):
+    x, category = """=it's {{ 1 / 0 }} "a\\b" {% x""", "select"
+    keys = ["-1", "01", "1", "=1+1", "@{# é #}"]
+    frame = pd.DataFrame(
+        [
+            {"term": key, x: i, category: level, "predicted": -(k + 1) * i + 5 * j}
+            for k, key in enumerate(keys)
+            for i in range(3)
+            for j, level in enumerate(["NA", "null", "{{ 'o' }}"])
+        ]
+    )
+    data, out = tmp_path / "it's {{ [a] }}*.csv", tmp_path / "new" / "{{ o[u]t }}'"
+    frame.to_csv(data, index=False)
+    printed = command.output(
+        *("fit", data, "--y", "predicted", f"--x={x}", "--categorical", category),
+        *("--group-by", "term", "--format", "csv", "--out", out),
+    )
+    slopes = [row for row in csv.DictReader(io.StringIO(printed)) if row["term"] == "'" + x]
+    assert [row["group_term"] for row in slopes] == ["-1", "01", "1", "'=1+1", "'@{# é #}"]
+    assert_allclose([float(row["estimate"]) for row in slopes], [-1, -2, -3, -4, -5])
+    assert {path.name for path in out.iterdir()} == {
+        *("README.md", "report.html", "regression.duckdb", "dbt_project.yml", "profiles.yml"),
+        *("models", "macros", "dbt_packages", ".gitignore"),
+    }
+
+    frame.assign(predicted=frame.predicted * 2).iloc[:, ::-1].to_csv(data, index=False)
+    call(BIN / "dbt", "build", "--warn-error", cwd=out)
+    with duckdb.connect(out / "regression.duckdb", read_only=True) as plain:
+        query = "select term, estimate from coefficients where group_term = '01' and term_index > 0"
+        assert dict(plain.execute(query).fetchall()) == pytest.approx(
+            {x: -4, "select=null": 10, "select={{ 'o' }}": 20}
+        )
+        assert plain.execute("select count(model_predicted) from residuals").fetchall() == [(45,)]
+
+
+def test_common_group_names_and_a_placeholder_date_do_not_upset_the_report(command):
+    groups = ["c", "g", "label", "place", "terms", "key_0"]
+    days = {"2024-01-01": 1, "2024-01-02": 3, "9999-12-31": 2}
+    pd.DataFrame({"x": days.keys(), "y": days.values()} | dict.fromkeys(groups, "a")).to_csv(
+        "d.csv"
+    )
+    options = [f"--group-by={name}" for name in groups]
+    text = command.output("fit", "d.csv", "--y", "y", "--x", "x", *options, "--out", "out")
+    assert "c, g, label, place, terms, key_0 = a, a, a, a, a, a" in text
+    assert "n = 3, slope" in Path("out/report.html").read_text(encoding="utf-8")
+
+
+def test_the_names_that_groups_avoid_are_the_verbs_columns(warehouse):
+    query = "select '{{ dbt_ols._output_columns().values() | sum(start=[]) | join(' ') }}' as names"
+    assert set(warehouse.rows(query)[0]["names"].split()) == OUTPUT_COLUMNS
+
+
+def test_a_folder_with_files_is_left_alone(command):
+    Path("mine").mkdir()
+    Path("mine/notes.txt").write_text("keep")
+    assert "not an empty folder" in command.error(*FIT_BIOMASS, "--out", "mine")
+    assert [path.read_text() for path in Path("mine").iterdir()] == ["keep"]
+
+
+@pytest.mark.parametrize(
+    ("options", "out", "message"),
+    [
+        (["--weights", "5 - price"], "empty", "Weights cannot be negative"),
+        (["--categorical", "volume"], "new/deep", "a category needs 2 to 51 levels"),
+    ],
+)
+def test_a_failure_in_dbt_is_one_line_and_leaves_nothing(command, sales, options, out, message):
+    Path("empty").mkdir()
+    before = sorted(Path().rglob("*"))
+    model = ["--y", "units", "--x", "price", *options]
+    assert message in command.error("fit", "sales.csv", *model, "--out", out)
+    assert sorted(Path().rglob("*")) == before
+
+
+def test_a_missing_file(command):
+    assert "none.csv is not a file" in command.error("fit", "none.csv", "--y", "y", "--x", "x")
+
+
+def test_a_closed_pipe_is_quiet_whatever_dbt_settings_the_user_has(tmp_path):
+    reader, writer = os.pipe()
+    os.close(reader)
+    settings = {"DBT_TARGET": "prod", "DBT_PROFILE": "other", "TMPDIR": str(tmp_path)}
+    done = subprocess.run(
+        [BIN / "dbt-ols", *FIT_BIOMASS],
+        stdout=writer,
+        stderr=subprocess.PIPE,
+        env=os.environ | settings,
+    )
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (141, b"")
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_terminal_shows_progress_and_ctrl_c_leaves_nothing(tmp_path):
+    terminal, stderr = pty.openpty()
+    endless = "rainL + (select max(hash(i)) from range(1e15::bigint) as numbers(i))"
+    process = subprocess.Popen(
+        [BIN / "dbt-ols", *FIT_BIOMASS, "--x", endless, "--out", tmp_path / "out"], stderr=stderr
+    )
+    os.close(stderr)
+    shown = b""
+    try:
+        while not (tmp_path / "out/regression.duckdb").exists() or b"Fitting" not in shown:
+            shown += os.read(terminal, 1000)
+        process.send_signal(signal.SIGINT)
+        assert process.wait(60) == -signal.SIGINT
+    finally:
+        process.kill()
+    with pytest.raises(OSError):  # the terminal's last writer has gone
+        while True:
+            shown += os.read(terminal, 1000)
+    os.close(terminal)
+    assert re.fullmatch(rb"(\r\x1b\[K(Fitting\.\.\. \d+ s)?)+", shown)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_the_examples_in_the_manual_print_what_it_shows(command):
+    Path("seeds").mkdir()
+    Path("seeds/biomass.csv").write_bytes(BIOMASS.read_bytes())
+    manual = (REPO / "docs/command.md").read_text(encoding="utf-8")
+    examples = re.findall(r"^\$ dbt-ols ((?:.*\\\n)*.*)\n((?:(?!```|\$ ).*\n)*)", manual, re.M)
+    assert len(examples) == manual.count("$ dbt-ols") > 0
+    for line, shown in examples:
+        assert command.output(*shlex.split(line.replace("\\\n", ""))) == shown

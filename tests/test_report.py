@@ -1,0 +1,171 @@
+"""`dbt-ols report`, on tables that a user's own project built."""
+
+import html
+import json
+import os
+import re
+import shutil
+from pathlib import Path
+
+import duckdb
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.formula.api as smf
+from numpy.testing import assert_allclose
+
+from dbt_ols.report import figures
+from support.command import call, command_fixture  # noqa: F401
+from support.project import PLUGIN, Project
+
+MARKUP = "<i>$a^$</i>&"
+MODELS = {
+    "days": f"""
+        select ['north', '{MARKUP}', null][i % 3 + 1] as region, i,
+            date '2023-01-01' + 7 * i::int as day, 1 + i % 4 as w, (4 + i % 5 // 2)::double as size,
+            100 + i * (i % 3) + 10 * sin(i) as predicted
+        from range(90) as numbers(i)
+    """,
+    "trend": """from {{ dbt_ols.fit(
+        ref('days'), y='predicted', x='day', group_by='region', weights='w') }}""",
+    "several": """from {{ dbt_ols.fit(ref('days'), y='predicted',
+        x={'root': 'sqrt(i)', 'size': 'size'}, categorical={'size': [5, 4, 6]}) }}""",
+    "large": """
+        select i % 150 as g, i as x, i + 1000 * sin(i) as y from range(180000) as numbers(i)
+        union all values (-1, 1, 1), (-2, null, 1), (-3, 1, 1), (-3, 1, 2), (-3, 1, 4)
+    """,
+    "large_fit": "from {{ dbt_ols.fit(ref('large'), y='y', x='x', group_by='g') }}",
+}
+TREND = ["--fit", "trend", "--data", "main.DAYS", "--y", "predicted", "--x", "day"]
+
+
+@pytest.fixture(scope="module")
+def database(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("report"), plugins=PLUGIN)
+    table = "{{ config(materialized='table') }} select * from (%s)"
+    project.models(**{name: table % sql for name, sql in MODELS.items()})
+    project.run("run")
+    return project.database
+
+
+@pytest.fixture
+def days(database):
+    with duckdb.connect(database, read_only=True) as connection:
+        return connection.execute("from days").df()
+
+
+@pytest.fixture
+def drawn(monkeypatch):
+    """The figures, as matplotlib holds them: the fit, the estimates and the residuals."""
+    seen, to_svg = [], figures._svg
+    monkeypatch.setattr(figures, "_svg", lambda figure: seen.append(figure) or to_svg(figure))
+    return seen
+
+
+def page_text():
+    text = re.sub(r"<[^>]*>", " ", Path("report.html").read_text(encoding="utf-8"))
+    return " ".join(html.unescape(text).split())
+
+
+def in_order(points):
+    return np.array(sorted(map(tuple, points)))
+
+
+def test_points_line_and_bands_match_statsmodels(command, database, days, drawn):
+    before = database.read_bytes()
+    command.output("report", database, *TREND, "--weights", "w", "--level", "0.8")
+    assert database.read_bytes() == before
+
+    rows = days[days.region.isna()].assign(x=(days.day - pd.Timestamp(0)).dt.days)
+    expected = smf.wls("predicted ~ x", rows, weights=rows.w).fit()
+    panel = next(axes for axes in drawn[0].axes if "(missing)" in axes.get_title("left"))
+    points, line = (artist.get_xydata() for artist in panel.lines)
+    assert_allclose(in_order(points), rows[["x", "predicted"]])
+    assert (line[0, 0], line[-1, 0]) == (rows.x.min(), rows.x.max())
+
+    weights = np.full(len(line), rows.w.median())
+    grid = pd.DataFrame({"x": line[:, 0]})
+    bands = expected.get_prediction(grid, weights=weights).summary_frame(0.2)
+    assert_allclose(line[:, 1], bands["mean"])
+    for band, kind in zip(panel.collections, ["obs", "mean"], strict=True):
+        edges = pd.DataFrame(band.get_paths()[0].vertices).groupby(0)[1].agg(["min", "max"])
+        assert_allclose(edges, bands[[f"{kind}_ci_lower", f"{kind}_ci_upper"]])
+    assert "2024" in [label.get_text() for label in panel.get_xticklabels()]
+    assert f"{expected.params.x:.6g} {expected.bse.x:.6g}" in page_text()
+
+
+def test_several_predictors_with_a_named_expression_and_a_category(command, database, days, drawn):
+    model = ["--y", "predicted", "--x", "size", "--x", "sqrt(i) as root"]
+    command.output("report", database, "--fit", "several", "--data", "days", *model)
+    expected = smf.ols("predicted ~ np.sqrt(i) + C(size, Treatment(5))", days).fit()
+    fit, estimates, residuals = drawn
+    for figure, y in ((fit, days.predicted), (residuals, expected.resid)):
+        points = figure.axes[0].lines[0].get_xydata()
+        assert_allclose(in_order(points), in_order(np.column_stack([expected.fittedvalues, y])))
+    bars = [axes.collections[0].get_segments()[0][:, 0] for axes in estimates.axes]
+    assert_allclose(in_order(bars), in_order(expected.conf_int().to_numpy()))
+    assert "size=4 (vs 5)" in page_text()
+
+
+def test_a_large_fit_is_cut_down_and_its_flags_are_explained(command, database, drawn):
+    model = ["--y", "y", "--x", "x", "--group-by", "g"]
+    command.output("report", database, "--fit", "large_fit", "--data", "large", *model)
+    assert [len(axes.lines[0].get_xdata()) for axes in drawn[0].axes] == [1000] * 12
+    assert np.mean(drawn[0].axes[0].lines[0].get_xdata()) == pytest.approx(90_000, rel=0.03)
+    assert Path("report.html").stat().st_size < 5e6
+    text = page_text()
+    for words in [
+        "180,004 rows in 153 groups",
+        "The figures show 12 groups",
+        "more than 1,000 rows shows a random sample",
+        "the 100 largest groups",
+        "collinear in 1 group. A term is constant",
+        "g: -3 (without x)",
+        "no_rows in 1 group",
+        "too_few_rows in 1 group",
+    ]:
+        assert words in text
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--fit", "nothing"], "The tables are: main.days, main.large"),
+        (["--fit", "days"], "days is not a fit"),
+        (["--y", "sales"], "The columns are 'region', 'i', 'day'"),
+        (["--group-by", "size"], "grouped by ['region'], and not by 'size'"),
+        (["--x", "i"], "the fit was made with x [day]"),
+        (["--out", "test.duckdb"], "ends in .html"),
+    ],
+)
+def test_a_wrong_call_is_one_line_and_writes_nothing(command, database, options, message):
+    assert message in command.error("report", database, *TREND, *options)
+    assert list(Path().iterdir()) == []
+
+
+def test_a_browser_shows_the_page_and_its_text_as_text(command, database, tmp_path):
+    chromium = shutil.which("chromium") or pytest.skip("needs chromium on PATH")
+    command.output("report", database, *TREND)
+    # The page allows no script, so a second page holds it in a frame and looks in.
+    Path("probe.html").write_text("""<body><iframe src="report.html" width="1000" onload="
+        const page = contentDocument, all = selector => [...page.querySelectorAll(selector)];
+        document.body.textContent = JSON.stringify({
+            heights: all('svg').map(svg => svg.getBoundingClientRect().height),
+            labels: all('#fit text, #quality td').map(node => node.textContent),
+            foreign: all('i, script, link, [src], [href]').length,
+            overflows: page.documentElement.scrollWidth > 1000,
+            caption: all('#fit figcaption')[0].textContent,
+        })"></iframe>""")
+    dumped = call(
+        *(chromium, "--headless", "--disable-gpu", "--disable-quic", "--no-first-run"),
+        *("--disable-background-networking", "--disable-component-update", "--disable-sync"),
+        *(["--no-sandbox"] if os.geteuid() == 0 else []),
+        *(f"--user-data-dir={tmp_path / 'profile'}", "--allow-file-access-from-files"),
+        *("--dump-dom", (tmp_path / "probe.html").as_uri()),
+        timeout=120,
+    )
+    seen = json.loads(html.unescape(re.search(r"<body>(.*)</body>", dumped, re.DOTALL)[1]))
+    assert len(seen["heights"]) == 3 and min(seen["heights"]) > 100
+    assert {MARKUP, f"region = {MARKUP}", "95% confidence band"} <= set(seen["labels"])
+    assert (seen["foreign"], seen["overflows"]) == (0, False)
+    assert "pass --weights" in seen["caption"]
