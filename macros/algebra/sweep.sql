@@ -37,16 +37,27 @@
 {% endmacro %}
 
 
-{#- A fold over the pivots. Mapping a list of one value gives that value a name. -#}
+{#- A fold over the pivots. Each is wrapped in a list, since DuckDB 1.5 folds only items of the state's type. -#}
 {% macro _sweep_list(frame, pivot, cells) %}
   {% set engine = frame.engine %}
-  {% set step = engine.element.format(position=1, list=engine.map.format(
-    list=engine.list.format(dbt_ols._expand(frame, pivot, [{'p': 'p'}])[0]),
-    item='_ols_pivot',
-    body=dbt_ols._as_lambda(dict(frame, columns={'pivot': ''}), 'i,j', cells, 'p'),
-  )) %}
-  {% set swept = engine.fold.format(
-    list=engine.one_to.format(frame.size), state='_ols_a', item='p', body=step, start='_ols_a'
-  ) %}
+  {% set quick_cells = dict(cells, **{'i,j': cells['i,j'] | replace('a[i,p]', 'column[i]') | replace('a[p,j]', 'column[j]')}) %}
+  {% set step = dbt_ols._let(engine, [
+    ('p', 'cast(' ~ engine.element.format(list='turn', position=1) ~ ' as int)'),
+    ('_ols_pivot', dbt_ols._expand(frame, pivot, [{'p': 'p'}])[0]),
+    ('_ols_column', dbt_ols._as_lambda(frame, 'i', 'a[i,p]', 'p')),
+  ], dbt_ols._as_lambda(dict(frame, columns={'pivot': ''}), 'i,j', quick_cells, 'p')) %}
+  {% set turns = dbt_ols._for_each(frame, 'p', frame.size, engine.list.format('cast(p as double)')) %}
+  {% set swept = engine.fold.format(list=turns, state='_ols_a', item='turn', body=step, start='_ols_a') %}
   {% do return(dbt_ols._add_cte(frame, 'swept', dbt_ols._select([dbt_ols._all_but(frame, ['a']), swept ~ ' as _ols_a'], frame.name), frame.columns)) %}
+{% endmacro %}
+
+
+{#- `body`, with each (name, value) of `bindings` in scope. Mapping a list of one value gives it a name. -#}
+{% macro _let(engine, bindings, body) %}
+  {% if not bindings %}
+    {% do return(body) %}
+  {% endif %}
+  {% set name, value = bindings[0] %}
+  {% set mapped = engine.map.format(list=engine.list.format(value), item=name, body=dbt_ols._let(engine, bindings[1:], body)) %}
+  {% do return(engine.element.format(list=mapped, position=1)) %}
 {% endmacro %}

@@ -21,7 +21,7 @@
   {% set scaled = dbt_ols._derive(dbt_ols._join(groups, sums, 'sandwich'), 'scaled', {
     'factor': 'case when ' ~ is_defined ~ ' then cast(not is_perfect as double) * ' ~ factors.get(spec.std_errors, '1') ~ ' end',
     'df_test': 'case when ' ~ is_defined ~ ' then ' ~ ('n_clusters - 1' if spec.cluster else 'df_residual') ~ ' end',
-    'blur': '5e-22 * (1 + condition) * (negligible + rss + case when cutter[y] > 0 then 1e-14 else 1 end * explained)',
+    'blur': '5e-22 * (1 + condition) * (negligible + rss + case when cutter[y] > 0 then 1e-14 else 1 end * explained) + pow(5e4 * rounding * condition, 2) * variance',
   }) %}
 
   {#- A variance that is no more than its residuals' rounding is unknown. -#}
