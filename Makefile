@@ -7,6 +7,8 @@ export DBT_SEND_ANONYMOUS_USAGE_STATS := false
 
 demo: .venv/.with-demo
 	$(BIN)/dbt build --profiles-dir .
+	$(BIN)/dbt-ols report target/biomass.duckdb --fit biomass_fit --data stg_biomass \
+	  --y biomass_kg --x rain_l --out target/biomass.html
 	@$(BIN)/python -c "import duckdb; duckdb.connect('target/biomass.duckdb', read_only=True).sql(''' \
 	  select plant, term, round(columns('estimate|std_error|statistic'), 2), \
 	    format('{:.2g}', p_value) as p_value, round(columns('conf_'), 2) \
@@ -29,7 +31,7 @@ test-spark: .venv/.with-test .venv/.with-spark
 	$(BIN)/pytest --engine spark
 
 bench: .venv/.with-bench
-	$(BIN)/python -m benchmarks $(ARGS)
+	PYTHONPATH=tests $(BIN)/python -m benchmarks $(ARGS)
 
 clean:
 	rm -rf .venv target logs

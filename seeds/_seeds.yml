@@ -4,6 +4,8 @@ seeds:
       Fictitious biomass of two plants by the water they got. The example is from section 7.6 of
       Bartlomiej Lukaszuk's "Romeo and Julia, where Romeo is Basic Statistics". Five rows are those
       that the section prints; fifteen are constructed so that the fit gives its printed results.
+      Keep the file comma-separated, with decimal points. dbt refuses one saved with semicolons and
+      decimal commas, saying that a row has more values than the table has columns.
     config:
       # Re-seeding into the old table would round new decimals and swap reordered columns.
       full_refresh: true

@@ -1,7 +1,6 @@
 """The biomass demo builds in a fresh copy, and its seed survives the edits that people make."""
 
 import contextlib
-import re
 
 import duckdb
 import pandas as pd
@@ -98,15 +97,13 @@ def test_an_integer_column_may_gain_decimals(demo):
     assert_fits(demo.refit(csv(SEED)), SEED)
 
 
-@pytest.mark.parametrize(
-    ("separator", "cause"),
-    [(",", "'15,09'.*decimal commas|'20,26'.*decimal commas"), (";", "semicolon|decimal comma")],
-    ids=["quoted", "between semicolons"],
-)
-def test_decimal_commas_give_the_right_fit_or_are_named(demo, separator, cause):
-    try:
-        fits = demo.refit(csv(SEED, sep=separator, decimal=","))
-    except DbtError as error:
-        assert re.search(cause, str(error)), error
-    else:
-        assert_fits(fits, SEED)
+def test_decimal_commas_are_named_as_the_cause(demo):
+    with pytest.raises(DbtError, match=r"'(15,09|20,26)'.*decimal commas"):
+        demo.refit(csv(SEED, decimal=","))
+
+
+def test_dbt_refuses_a_seed_with_semicolons_and_the_last_fit_stays(demo):
+    demo.refit(csv(SEED))
+    with pytest.raises(DbtError, match="Row 0 has 4 values"):
+        demo.refit(csv(SEED, sep=";", decimal=","))
+    assert_fits(demo.read("biomass_fit"), SEED)

@@ -1,0 +1,190 @@
+macros:
+  - name: fit
+    description: Fits a linear regression for each group. Store the result, and read it with the other verbs.
+    arguments:
+      - &data
+        name: data
+        type: any
+        description: A ref, source, CTE name, table function, query, or another verb's result.
+      - &y
+        name: y
+        type: string
+        description: The response, as a column or SQL expression.
+      - &x
+        name: x
+        type: any
+        description: The predictors, as one expression, a list, or a mapping of name to expression.
+      - &group_by
+        name: group_by
+        type: any
+        description: What to fit separately by, written like `x`.
+      - &intercept
+        name: intercept
+        type: bool
+        description: False fits through the origin.
+      - &weights
+        name: weights
+        type: optional[string]
+        description: Precision weights. A zero or NULL weight drops the row.
+      - &categorical
+        name: categorical
+        type: dict[string, any]
+        description: Names in `x`, each with its levels, reference first.
+      - name: std_errors
+        type: string
+        description: classical, hc0, hc1, hc2, hc3 or cluster.
+      - name: cluster
+        type: optional[string]
+        description: What the rows are clustered by.
+      - &ridge
+        name: ridge
+        type: any
+        description: A penalty, or one for each name in `x`.
+
+  - name: coefficients
+    description: One row per group and term, with its estimate, standard error, t test and interval.
+    arguments:
+      - &fit
+        name: fit
+        type: any
+        description: The output of `fit` or `fit_moments`.
+      - &level
+        name: level
+        type: float
+        description: The confidence level, strictly between 0 and 1.
+
+  - name: predict
+    description: Each row of the data, with its prediction, both bands, and whether it is an extrapolation.
+    arguments:
+      - *fit
+      - *data
+      - *x
+      - *group_by
+      - *categorical
+      - *weights
+      - *level
+      - &prefix
+        name: prefix
+        type: string
+        description: Text to put before the name of each added column.
+
+  - name: residuals
+    description: Each row of the data, with its residual, leverage and Cook's distance.
+    arguments:
+      - *fit
+      - *data
+      - *y
+      - *x
+      - *group_by
+      - *categorical
+      - *weights
+      - *prefix
+
+  - name: evaluate
+    description: How well a fit predicts each group of the data, on fitted or new rows.
+    arguments:
+      - *fit
+      - *data
+      - *y
+      - *x
+      - *group_by
+      - *categorical
+      - *weights
+      - *level
+
+  - name: moments
+    description: The sums that a fit needs, for each group. Keep them in an incremental model.
+    arguments:
+      - *data
+      - *y
+      - *x
+      - *group_by
+      - *weights
+      - *categorical
+
+  - name: fit_moments
+    description: What `fit` returns, from moments merged to a coarser grouping or over a window.
+    arguments:
+      - name: moments
+        type: any
+        description: The output of `moments`.
+      - *x
+      - *group_by
+      - *categorical
+      - *intercept
+      - *ridge
+      - name: order_by
+        type: optional[string]
+        description: A group column of the moments. Each value gets a fit of the rows up to it.
+      - name: window
+        type: any
+        description: How far back each such fit reaches, as a whole number or text such as '28 days'.
+
+  - name: parse_number
+    description: Text as a DOUBLE. Blank and NA are NULL, and other text that is not a number is an error.
+    arguments:
+      - name: text
+        type: string
+        description: A text column or expression.
+
+  - name: test_coefficient_near
+    description: Fails unless a term's estimate is near a value.
+    arguments:
+      - &model
+        name: model
+        type: relation
+        description: The model under test.
+      - &term
+        name: term
+        type: string
+        description: The name of the term.
+      - name: value
+        type: float
+        description: The expected estimate.
+      - name: tolerance
+        type: float
+        description: The largest absolute difference.
+
+  - name: test_coefficient_between
+    description: Fails unless a term's estimate is within bounds.
+    arguments:
+      - *model
+      - *term
+      - name: min_value
+        type: optional[float]
+        description: The least estimate allowed.
+      - name: max_value
+        type: optional[float]
+        description: The greatest estimate allowed.
+
+  - name: test_coefficient_significant
+    description: Fails unless a term's p-value is below alpha.
+    arguments:
+      - *model
+      - *term
+      - name: alpha
+        type: float
+        description: The p-value must be below this.
+
+  - name: test_fit_quality
+    description: Fails unless every group's fit is good enough.
+    arguments:
+      - *model
+      - name: statuses
+        type: list[string]
+        description: The statuses allowed.
+      - name: min_obs
+        type: optional[int]
+        description: The fewest fitted rows allowed.
+      - name: min_r_squared
+        type: optional[float]
+        description: The least R² allowed.
+      - name: max_dropped_share
+        type: optional[float]
+        description: The greatest share of dropped rows allowed.
+
+  - name: test_no_extrapolation
+    description: Fails if a prediction is missing, or lies outside the fitted range.
+    arguments:
+      - *model
+      - *prefix
