@@ -4,12 +4,10 @@
   {% set spec = dbt_ols._specification('evaluate', x, group_by, categorical, y, weights) %}
   {% set scored = dbt_ols._score(spec, fit, data, dbt_ols._level('evaluate', level)) %}
 
-  {% set too_large = dbt_ols._raise(spec, ['an error of ', ['e'], ' is too large to square. Correct the row or filter it out.']) %}
   {% set errors = dbt_ols._derive(scored, 'errors', {
-    'y_gap': 'number_y - anchor[y] + 0 * e',
+    'y_gap': 'e + rise',
     'is_covered': 'abs(e) <= ' ~ dbt_ols._prediction_half_width() ~ ' + tolerance',
-  }, where=dbt_ols._guard([('abs(e) + abs(rise) > 1e100', too_large)]) ~ ' and ' ~ dbt_ols._reads_everything(scored)) %}
-
+  }) %}
   {% set sums = dbt_ols._aggregate(errors, 'sums', {
     'n_rows': 'count(*)',
     'n_obs': 'count(e)',
@@ -22,7 +20,12 @@
     'is_centred': 'any_value(has_intercept)',
     'group_status': 'any_value(status)',
   }, errors.key_names) %}
-  {% set totals = dbt_ols._derive(sums, 'totals', {'y_square': 'y_variance + case when is_centred then 0 else y_mean * y_mean end'}) %}
+
+  {#- `coverage` reads every input, so their checks run even under `count(*)`. -#}
+  {% set too_large = dbt_ols._raise(spec, ['an error is too large to square. Correct the row or filter it out.']) %}
+  {% set totals = dbt_ols._derive(sums, 'totals', {
+    'y_square': 'y_variance + case when is_centred then 0 else y_mean * y_mean end',
+  }, where=dbt_ols._guard([('mean_square + y_variance + coalesce(coverage, 0) > 1e200', too_large)])) %}
 
   {% set columns = dbt_ols._outputs(totals, {
     'n_obs': 'n_obs',
@@ -34,5 +37,5 @@
     'interval_coverage': 'coverage',
     'fit_status': "coalesce(group_status, case when n_rows = 0 then 'no_rows' else 'no_fit' end)",
   }) %}
-  {% do return(dbt_ols._finish(totals, dbt_ols._select(dbt_ols._group_outputs(totals, spec.groups) + columns, totals.name))) %}
+  {% do return(dbt_ols._finish(totals, dbt_ols._group_outputs(totals, spec.groups) + columns)) %}
 {% endmacro %}

@@ -12,5 +12,5 @@
   {% set columns = dbt_ols._group_outputs(centred, spec.groups)
     + dbt_ols._outputs(centred, {'n_obs': 'n_obs', 'n_dropped': 'n_rows - n_obs'})
     + [dbt_ols._store_moments(spec, centred) ~ ' as _moments'] %}
-  {% do return(dbt_ols._finish(centred, dbt_ols._select(columns, centred.name))) %}
+  {% do return(dbt_ols._finish(centred, columns)) %}
 {% endmacro %}

@@ -14,8 +14,8 @@
   {% endfor %}
   {% set banded = dbt_ols._derive(scored, 'banded', {
     'predicted': 'anchor[y] + rise',
-    'conf_width': dbt_ols._half_width('spread'),
-    'pred_width': dbt_ols._prediction_half_width(),
+    'conf_width': dbt_ols._finite_or_null('t_critical * sqrt(abs(spread))'),
+    'pred_width': dbt_ols._finite_or_null(dbt_ols._prediction_half_width()),
   }) %}
 
   {% do return(dbt_ols._scored_table(spec, banded, {

@@ -42,14 +42,15 @@
 {% endmacro %}
 
 
-{#- The finished query, in parentheses. -#}
-{% macro _finish(frame, final_select) %}
+{#- The finished query, in parentheses: the select `items` from the last frame. -#}
+{% macro _finish(frame, items, where=none) %}
   {% do run_query(frame.engine.setup) if frame.engine.setup else none %}
   {% set ctes = [] %}
   {% for name, cte in frame.ctes.items() %}
     {% do ctes.append(cte.form.format(name=name, query=cte.query)) %}
   {% endfor %}
-  {% do return('(\nwith ' ~ ctes | join(',\n\n') ~ '\n\n' ~ final_select ~ '\n)') %}
+  {% set final = dbt_ols._select(items, frame.name, where and 'where ' ~ where) %}
+  {% do return('(\nwith ' ~ ctes | join(',\n\n') ~ '\n\n' ~ final ~ '\n)') %}
 {% endmacro %}
 
 

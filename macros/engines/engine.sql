@@ -20,9 +20,11 @@
 {% endmacro %}
 
 
-{#- Any text as a column name. -#}
+{#- Any text as a column name. Spark would substitute `${...}` even in quotes, so that goes in a literal. -#}
 {% macro _identifier(engine, name) %}
-  {% do return(engine.quote ~ name.replace(engine.quote, engine.quote * 2) ~ engine.quote) %}
+  {% set quoted = engine.quote ~ name.replace(engine.quote, engine.quote * 2) ~ engine.quote %}
+  {% set needs_escapes = '${' in name and '$' in engine.escapes %}
+  {% do return('identifier(' ~ dbt_ols._literal(engine, quoted) ~ ')' if needs_escapes else quoted) %}
 {% endmacro %}
 
 

@@ -47,7 +47,7 @@
     'dropped_terms': 'dropped_terms',
   }) %}
   {% set model = dbt_ols._store_model(spec, tested) ~ ' as _model' %}
-  {% do return(dbt_ols._finish(tested, dbt_ols._select(dbt_ols._group_outputs(tested, spec.groups) + columns + [model], tested.name))) %}
+  {% do return(dbt_ols._finish(tested, dbt_ols._group_outputs(tested, spec.groups) + columns + [model])) %}
 {% endmacro %}
 
 

@@ -17,10 +17,9 @@
   {% set numbers = dbt_ols._streamed(dbt_ols._numbers(spec, source, source.name, keeps_data=true)) %}
   {% set model = dbt_ols._scoring_model(dbt_ols._read_model(spec, query, fit, '_ols_inputs'), level) %}
 
-  {% set centred = dbt_ols._derive(
-    dbt_ols._derive(dbt_ols._join(numbers, model, 'joined', 'left'), 'values', {'value[k]': dbt_ols._slot_values(spec.slots)}),
-    'centred', {'z[k]': 'value[k] - anchor[k] - offset[k]'},
-  ) %}
+  {% set values = dbt_ols._derive(numbers, 'values', {'value[k]': dbt_ols._slot_values(spec.slots)}) %}
+  {% set joined = dbt_ols._join(values, model, 'joined', 'left') %}
+  {% set centred = dbt_ols._derive(joined, 'centred', {'z[k]': 'value[k] - anchor[k] - offset[k]'}) %}
   {% set known = [dbt_ols._is_finite('sum{m: z[m] * z[m]}')] %}
   {% for slot in spec.slots %}
     {% if slot.level %}
@@ -45,11 +44,11 @@
 {#- What the rows need of the model, a column per cell. form[i,j] is the matrix with its off-diagonal doubled. -#}
 {% macro _scoring_model(model, level) %}
   {% set model = dbt_ols._with_critical_value(model, level) if level else model %}
-  {% set cell = 'coalesce(robust[i,j], sigma * sigma * inverse[i,j])' if level else 'inverse[i,j]' %}
+  {% set cell = 'coalesce(covariance[i,j], sigma * sigma * inverse[i,j])' if level else 'inverse[i,j]' %}
   {% set prepared = dbt_ols._derive(model, 'prepared', {
     'form[i,j]': {'i,i': cell, 'i,j': '2 * ' ~ cell},
     'default_weight': 'case when not is_weighted then 1e0 end',
-  }, drop=['inverse', 'robust', 'is_weighted', 'df']) %}
+  }, drop=['inverse', 'covariance', 'is_weighted', 'df']) %}
   {% do return(dbt_ols._unpack(prepared, prepared.columns | reject('in', model.key_names) | list)) %}
 {% endmacro %}
 
@@ -64,14 +63,9 @@
 {% endmacro %}
 
 
-{#- Half the width of a band whose variance is `variance`. -#}
-{% macro _half_width(variance) %}
-  {% do return(dbt_ols._finite_or_null('t_critical * sqrt(abs(' ~ variance ~ '))')) %}
-{% endmacro %}
-
-
+{#- Half the width of the band for a new observation. -#}
 {% macro _prediction_half_width() %}
-  {% do return(dbt_ols._half_width('spread + sigma * sigma / w')) %}
+  {% do return('t_critical * sqrt(abs(spread) + sigma * sigma / w)') %}
 {% endmacro %}
 
 
@@ -86,11 +80,8 @@
     {% do names.append(prefix ~ name) %}
   {% endfor %}
   {% set no_clash = dbt_ols._no_clash(spec, '_ols_data', names, "Rename it, or pass a `prefix` such as 'model_'.") %}
-  {% do return(dbt_ols._finish(scored, dbt_ols._select(
-    [dbt_ols._all_but(scored, scored.columns)] + dbt_ols._outputs(scored, columns, prefix),
-    scored.name,
-    'where ' ~ no_clash ~ '\n    and ' ~ dbt_ols._reads_everything(scored),
-  ))) %}
+  {% set items = [dbt_ols._all_but(scored, scored.columns)] + dbt_ols._outputs(scored, columns, prefix) %}
+  {% do return(dbt_ols._finish(scored, items, no_clash ~ '\n    and ' ~ dbt_ols._reads_everything(scored))) %}
 {% endmacro %}
 
 

@@ -15,12 +15,13 @@
 {% macro _first_sums(spec, slots, rows, with_products=true) %}
   {% set gaps = [] %}
   {% set anchors = [] %}
+  {#- `0 * count(*)` keeps Spark from taking an anchor for a constant, and moving its aggregate. -#}
   {% for slot in slots + [none] %}
     {% set value = 'value[' ~ loop.index ~ ']' %}
     {% set input = 'input_' ~ (slot.predictor.index if slot else 'y') %}
     {% set if_time = 'case when ' ~ dbt_ols._has_type('{0}', 'time') ~ ' then {1} else {2} end' %}
     {% do gaps.append(value if slot.level else if_time.format(input, value ~ ' - 20089', value)) %}
-    {% do anchors.append('0e0' if slot.level else if_time.format('any_value(' ~ input ~ ')', '20089e0', '0e0')) %}
+    {% do anchors.append('0e0' if slot.level else if_time.format('any_value(' ~ input ~ ')', '20089e0 + 0 * count(*)', '0e0')) %}
   {% endfor %}
 
   {% set sums = {
