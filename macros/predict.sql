@@ -18,7 +18,7 @@
     'pred_width': dbt_ols._finite_or_null(dbt_ols._prediction_half_width()),
   }) %}
 
-  {% do return(dbt_ols._scored_table(spec, banded, {
+  {% do return(dbt_ols._scored_table(spec, banded, data, {
     'predicted': 'predicted',
     'conf_low': 'predicted - conf_width',
     'conf_high': 'predicted + conf_width',

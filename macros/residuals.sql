@@ -15,7 +15,7 @@
     'r': 'case when 1 - h > least_slack and sigma > 0 then e * sqrt(w / (1 - h)) / sigma end',
   }) %}
 
-  {% do return(dbt_ols._scored_table(spec, standardised, {
+  {% do return(dbt_ols._scored_table(spec, standardised, data, {
     'predicted': 'predicted',
     'residual': 'e',
     'percent_of_predicted': 'case when predicted > 0 then ' ~ dbt_ols._finite_or_null('100 * number_y / predicted') ~ ' end',

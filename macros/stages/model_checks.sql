@@ -1,5 +1,5 @@
-{#- The condition that a stored fit suits the call, and that joining it will not multiply the rows of `inputs`. -#}
-{% macro _model_guard(spec, counted, inputs) %}
+{#- The condition that a stored fit suits the call, and that joining it will not multiply the rows of `data`. -#}
+{% macro _model_guard(spec, counted, data) %}
   {% set signature = dbt_ols._signature(spec, spec.groups) %}
   {% set checks = [
     dbt_ols._known_version(spec, '_ols_model', '_model'),
@@ -17,17 +17,17 @@
     {% do checks.append(('_ols_type_of_' ~ key ~ " in ('\"NULL\"', 'void')", dbt_ols._raise(spec, [
       'the fit has no column `' ~ group.name ~ '`. Keep the columns of `group_by` in it, under their own names.',
     ]))) %}
-    {% do checks.append(dbt_ols._comparable_keys(spec, '_ols_' ~ key, group, inputs)) %}
+    {% do checks.append(dbt_ols._comparable_keys(spec, '_ols_' ~ key, group, data)) %}
   {% endfor %}
   {% do return(dbt_ols._guard(checks + [dbt_ols._one_fit_per_group(spec, counted)])) %}
 {% endmacro %}
 
 
 {#- Two of the fit's keys must not equal one of the data's, as '1' and '01' do a number, or long integers a float. -#}
-{% macro _comparable_keys(spec, key, group, inputs) %}
+{% macro _comparable_keys(spec, key, group, data) %}
   {% set kind = 'case when ' ~ dbt_ols._has_type('{0}', 'text') ~ " then 'text'"
     ~ ' when ' ~ dbt_ols._has_type('{0}', 'float') ~ " then 'float' else 'exact' end" %}
-  {% set data_kind = dbt_ols._probe(inputs, [key ~ ' as _ols_other'], kind.format('any_value(_ols_other)')) %}
+  {% set data_kind = dbt_ols._probe(data, [group.sql ~ ' as _ols_other'], kind.format('any_value(_ols_other)')) %}
   {% set is_risky = "case when {fit} = 'text' then {data} <> 'text'"
     ~ " when {fit} = 'exact' and length(cast({key} as string)) > 7 then {data} <> 'exact' else {data} = 'text' end" %}
   {% do return((is_risky.format(fit=kind.format(key), data=data_kind, key=key), dbt_ols._raise(spec, [

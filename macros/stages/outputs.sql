@@ -15,7 +15,7 @@
 
 
 {#-
-  SQL for a fact about the column types of the CTE `source`. It reads no row, and works on empty input.
+  SQL for a fact about the column types of the relation `source`. It reads no row, and works on empty input.
   `items` name the columns that `aggregate` asks about.
 -#}
 {% macro _probe(source, items, aggregate) %}
@@ -24,7 +24,7 @@
 
 
 {#-
-  A `_guard` check that the CTE `source` has none of the columns `names`, which the engine would rename.
+  A `_guard` check that the relation `source` has none of the columns `names`, which the engine would rename.
   In a select list, a column of the source wins over an earlier alias, so the marker's type shows which it was.
 -#}
 {% macro _no_clash(spec, source, names, remedy) %}

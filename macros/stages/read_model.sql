@@ -1,9 +1,9 @@
 {#-
-  A stored fit, checked against the call and against the CTE `inputs` that it will be joined to.
+  A stored fit, checked against the call and against the `data` that it will be joined to.
 
   Out: the keys, status, and the fields of `_model`, with its arrays as lists by slot.
 -#}
-{% macro _read_model(spec, query, fit, inputs) %}
+{% macro _read_model(spec, query, fit, data) %}
   {% set items = ['_model as _ols_model', 'fit_status as _ols_status'] %}
   {% for key, group in zip(query.key_names, spec.groups) %}
     {#- The NULL stands in for a column that the fit lacks, so that a check can explain. -#}
@@ -26,7 +26,7 @@
     {% do items.append('_ols_model.' ~ field ~ ' as _ols_' ~ field.removesuffix('s')) %}
     {% do columns.update({field.removesuffix('s'): arrays.get(field, '')}) %}
   {% endfor %}
-  {% set checked = dbt_ols._select(items, counted.name, 'where ' ~ dbt_ols._model_guard(spec, counted, inputs)) %}
+  {% set checked = dbt_ols._select(items, counted.name, 'where ' ~ dbt_ols._model_guard(spec, counted, data)) %}
   {% do return(dbt_ols._add_cte(dict(counted, listed=true), 'model', checked, columns)) %}
 {% endmacro %}
 
@@ -40,15 +40,12 @@
 {% macro _read_terms(spec, fit, level) %}
   {% set engine = spec.engine %}
   {% set outputs = dbt_ols._output_columns() %}
-  {% set source = dbt_ols._add_cte(dbt_ols._new_query(spec, 0), 'fit', dbt_ols._select(['*'], fit), {}) %}
-  {% do dbt_ols._streamed(source) %}
-
-  {% set models = dbt_ols._add_cte(source, 'models', dbt_ols._select(
+  {% set models = dbt_ols._add_cte(dbt_ols._new_query(spec, 0), 'models', dbt_ols._select(
     [
       engine.star_except.format(outputs.fit | join(', ')),
       'n_obs as _ols_n_obs', 'fit_status as _ols_status', '_model.df as _ols_df', '_model.terms as _ols_terms',
     ],
-    source.name,
+    fit,
     'where ' ~ dbt_ols._guard([dbt_ols._known_version(spec, '_model', '_model')]),
   ), {}.fromkeys(['n_obs', 'status', 'df'], '')) %}
   {% set critical = dbt_ols._with_critical_value(models, level) %}
@@ -61,7 +58,7 @@
     {% do return(dict(terms, no_clash=none)) %}
   {% endif %}
   {% set added = outputs.coefficients | reject('in', outputs.fit) | list %}
-  {% do return(dict(terms, no_clash=dbt_ols._no_clash(spec, source.name, added, 'Rename it.'))) %}
+  {% do return(dict(terms, no_clash=dbt_ols._no_clash(spec, fit, added, 'Rename it.'))) %}
 {% endmacro %}
 
 

@@ -13,9 +13,8 @@
   {% set fit = dbt_ols._relation(spec.verb, 'fit', fit) %}
   {% set data = dbt_ols._relation(spec.verb, 'data', data) %}
   {% set query = dbt_ols._new_query(spec, spec.slots | length) %}
-  {% set source = dbt_ols._add_cte(query, 'data', dbt_ols._select(['*'], data), {}) %}
-  {% set numbers = dbt_ols._streamed(dbt_ols._numbers(spec, source, source.name, keeps_data=true)) %}
-  {% set model = dbt_ols._scoring_model(dbt_ols._read_model(spec, query, fit, '_ols_inputs'), level) %}
+  {% set numbers = dbt_ols._numbers(spec, query, data, keeps_data=true) %}
+  {% set model = dbt_ols._scoring_model(dbt_ols._read_model(spec, query, fit, data), level) %}
 
   {% set values = dbt_ols._derive(numbers, 'values', {'value[k]': dbt_ols._slot_values(spec.slots)}) %}
   {% set joined = dbt_ols._join(values, model, 'joined', 'left') %}
@@ -73,13 +72,13 @@
   The query that `predict` and `residuals` return: the data's columns, then `formulas`.
   The last condition always holds. It makes `count(*)` read each input and the model, and so run their checks.
 -#}
-{% macro _scored_table(spec, scored, formulas, prefix) %}
+{% macro _scored_table(spec, scored, data, formulas, prefix) %}
   {% set columns = dict(formulas, fit_status="coalesce(status, 'no_fit')") %}
   {% set names = [] %}
   {% for name in columns %}
     {% do names.append(prefix ~ name) %}
   {% endfor %}
-  {% set no_clash = dbt_ols._no_clash(spec, '_ols_data', names, "Rename it, or pass a `prefix` such as 'model_'.") %}
+  {% set no_clash = dbt_ols._no_clash(spec, dbt_ols._relation(spec.verb, 'data', data), names, "Rename it, or pass a `prefix` such as 'model_'.") %}
   {% set items = [dbt_ols._all_but(scored, scored.columns)] + dbt_ols._outputs(scored, columns, prefix) %}
   {% do return(dbt_ols._finish(scored, items, no_clash ~ '\n    and ' ~ dbt_ols._reads_everything(scored))) %}
 {% endmacro %}
