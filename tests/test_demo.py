@@ -58,6 +58,14 @@ def test_the_demo_builds_with_the_udfs_and_a_plain_client_reads_it(tmp_path):
         expect(row, estimate=printed(slope))
 
 
+def test_the_demos_own_tests_pass_on_each_engine(warehouse, tmp_path):
+    demo = Demo(tmp_path)
+    profiles = (warehouse.project.root / "profiles.yml").read_text()
+    demo.write("profiles.yml", profiles.replace("consumer:", "dbt_ols_demo:", 1))
+    statuses = [result.status for result in demo.run("build", dbt_ols_distributions="sql")]
+    assert statuses.count("pass") == 9
+
+
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):
     """A copy that has been built before."""

@@ -46,6 +46,11 @@ class DuckDB(Warehouse):
         super().__init__(Project(root, path=":memory:", plugins=PLUGIN))
         self.connection = duckdb.connect()
         dbt_ols.register(self.connection)
+        self.output_for_views = {}
+
+    def new_client_value(self, project, sql):
+        with duckdb.connect(project.database, read_only=True) as client:
+            return client.sql(sql).fetchone()[0]
 
     def arrow(self, sql):
         return self.connection.sql(sql).to_arrow_table()
@@ -92,6 +97,10 @@ class Spark(Warehouse):
         ).getOrCreate()
         self.session.sparkContext.setLogLevel("OFF")
         super().__init__(Project(root, **output))
+        self.output_for_views = output
+
+    def new_client_value(self, project, sql):
+        return self.session.newSession().sql(sql).first()[0]
 
     def arrow(self, sql):
         return self.session.sql(sql).toArrow()
