@@ -3,7 +3,7 @@ BIN := .venv/bin
 OLDEST_DUCKDB := 1.5.6
 export DBT_SEND_ANONYMOUS_USAGE_STATS := false
 
-.PHONY: demo test lint test-oldest-duckdb test-spark bench clean
+.PHONY: demo test lint test-oldest-duckdb test-spark bench bench-spark clean
 
 demo: .venv/.with-demo
 	$(BIN)/dbt build --profiles-dir .
@@ -32,6 +32,9 @@ test-spark: .venv/.with-test .venv/.with-spark
 
 bench: .venv/.with-bench
 	PYTHONPATH=tests $(BIN)/python -m benchmarks $(ARGS)
+
+bench-spark: .venv/.with-bench .venv/.with-spark
+	PYTHONPATH=tests $(BIN)/python -m benchmarks.spark
 
 clean:
 	rm -rf .venv target logs

@@ -1,0 +1,1 @@
+"""`make bench`: the SQL that dbt compiles, timed beside its peers."""

@@ -64,7 +64,7 @@ class DuckDB(Warehouse):
         self.connection.unregister("_loading")
 
 
-def spark_output(root, master="local[2]"):
+def spark_output(root, master):
     """A dbt-spark target that runs in this process and listens on loopback only."""
     os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
     return {
@@ -88,10 +88,10 @@ def spark_output(root, master="local[2]"):
 class Spark(Warehouse):
     name = "spark"
 
-    def __init__(self, root):
+    def __init__(self, root, master="local[2]"):
         from pyspark.sql import SparkSession
 
-        output = spark_output(root)
+        output = spark_output(root, master)
         self.session = SparkSession.builder.config(
             map=output["server_side_parameters"]
         ).getOrCreate()
