@@ -1,9 +1,8 @@
 {#- Stops compilation at a wrong call. -#}
 {% macro _refuse(verb, argument, value, remedy) %}
-  {% set shown = 'missing' if value is undefined else [value] | string | trim %}
-  {% do exceptions.raise_compiler_error(
-    'dbt_ols.' ~ verb ~ ': `' ~ argument ~ '` is ' ~ (shown if value is undefined else shown[1:-1]) ~ '. ' ~ remedy
-  ) %}
+  {#- A list prints its items as they are typed, text in quotes. -#}
+  {% set shown = 'missing' if value is undefined else ([value] | string)[1:-1] %}
+  {% do exceptions.raise_compiler_error('dbt_ols.' ~ verb ~ ': `' ~ argument ~ '` is ' ~ shown ~ '. ' ~ remedy) %}
 {% endmacro %}
 
 

@@ -16,6 +16,7 @@
     {% do dbt_ols._refuse(verb, argument, text, "Give each expression its own string, as in ['a', 'b'].") %}
   {% endif %}
 
+  {#- A piece is a string literal, a name in either kind of quotes, or what lies between them. -#}
   {% set pieces = modules.re.findall("'[^']*'|\"(?:[^\"]|\"\")*\"|`(?:[^`]|``)*`|[^'\"`]+|.", text | trim) %}
   {% set unquoted = [] %}
   {% for piece in pieces %}
@@ -24,20 +25,25 @@
   {% endfor %}
   {% set name = unquoted | join %}
 
-  {#- A lone quoted name gets the engine's own quotes: Spark would read "region" as a constant. -#}
-  {% set is_quoted_name = pieces | length == 1 and pieces[0][0] in '"`' %}
-  {% set sql = dbt_ols._identifier(dbt_ols._engine(), name) if is_quoted_name else '(' ~ text | trim ~ ('\n)' if '--' in text else ')') %}
+  {% if pieces | length == 1 and pieces[0][0] in '"`' %}
+    {#- A lone quoted name gets the engine's own quotes: Spark would read "region" as a constant. -#}
+    {% set sql = dbt_ols._identifier(dbt_ols._engine(), name) %}
+  {% else %}
+    {#- A trailing comment must not swallow the parenthesis. -#}
+    {% set sql = '(' ~ text | trim ~ ('\n)' if '--' in text else ')') %}
+  {% endif %}
   {% do return({'name': name, 'text': name, 'sql': sql}) %}
 {% endmacro %}
 
 
-{#- One expression, a list of them, or a mapping of name to expression, as a list of {name, sql}. -#}
+{#- One expression, a list of them, or a mapping of name to expression, as a list of {name, text, sql}. -#}
 {% macro _expressions(verb, argument, value) %}
   {% set named = [] %}
   {% if value is mapping %}
     {% for name, text in value.items() %}
       {% if name is not string or not name | trim %}
-        {% do dbt_ols._refuse(verb, argument, value, "Name each expression with text, as in {'log_price': 'ln(price)'}.") %}
+        {% set remedy = "Name each expression with text, as in {'log_price': 'ln(price)'}." %}
+        {% do dbt_ols._refuse(verb, argument, value, remedy) %}
       {% endif %}
       {% do named.append(dict(dbt_ols._expression(verb, argument, text), name=name)) %}
     {% endfor %}
@@ -65,8 +71,7 @@
       {% do return(predictor) %}
     {% endfor %}
   {% endfor %}
-  {% do dbt_ols._refuse(
-    verb, argument, value,
-    "'" ~ name ~ "' is not a name in `x`. Add it there, or use one of " ~ predictors | map(attribute='name') | list ~ '.'
-  ) %}
+  {% set names = predictors | map(attribute='name') | list %}
+  {% set remedy = "'" ~ name ~ "' is not a name in `x`. Add it there, or use one of " ~ names ~ '.' %}
+  {% do dbt_ols._refuse(verb, argument, value, remedy) %}
 {% endmacro %}

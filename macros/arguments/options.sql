@@ -54,7 +54,8 @@
   {% set penalties = {} %}
   {% if ridge is mapping %}
     {% for name, penalty in ridge.items() %}
-      {% do penalties.update({dbt_ols._find_predictor(spec.verb, 'ridge', ridge, name, spec.predictors).name: penalty}) %}
+      {% set predictor = dbt_ols._find_predictor(spec.verb, 'ridge', ridge, name, spec.predictors) %}
+      {% do penalties.update({predictor.name: penalty}) %}
     {% endfor %}
   {% elif ridge is sequence and ridge is not string %}
     {% if ridge | length != names | length %}
@@ -99,29 +100,31 @@
     {% do dbt_ols._refuse(spec.verb, 'order_by', order_by, 'It is also in `group_by`. Take it out of there.') %}
   {% endif %}
   {% do return(dict(
-    spec, groups=spec.groups + orders, order=orders[0] if orders else none, window=none if window is none else dbt_ols._window(window)
+    spec,
+    groups=spec.groups + orders,
+    order=orders[0] if orders else none,
+    window=none if window is none else dbt_ols._window(window),
   )) %}
 {% endmacro %}
 
 
-{#- {size, unit} for a trailing window, where `unit` is 'step', 'month' or 'microsecond'. -#}
+{#- {size, unit, given} for a trailing window, where `unit` is 'step', 'month' or 'microsecond'. -#}
 {% macro _window(window) %}
-  {% set units = {
-    'year': (12, 'month'), 'quarter': (3, 'month'), 'month': (1, 'month'),
-    'week': (604800000000, 'microsecond'), 'day': (86400000000, 'microsecond'),
-    'hour': (3600000000, 'microsecond'), 'minute': (60000000, 'microsecond'), 'second': (1000000, 'microsecond'),
-  } %}
+  {% set months = {'year': 12, 'quarter': 3, 'month': 1} %}
+  {% set seconds = {'week': 604800, 'day': 86400, 'hour': 3600, 'minute': 60, 'second': 1} %}
   {% set span = window is string and modules.re.fullmatch('([1-9][0-9]{0,4}) *([a-z]+?)s?', window | trim | lower) %}
-  {% if span and span.group(2) in units %}
-    {% set factor, unit = units[span.group(2)] %}
-    {% do return({'size': span.group(1) | int * factor, 'unit': unit, 'given': window}) %}
+  {% set count, unit = span.groups() if span else (none, none) %}
+  {% if unit in months %}
+    {% do return({'size': count | int * months[unit], 'unit': 'month', 'given': window}) %}
+  {% elif unit in seconds %}
+    {% do return({'size': count | int * seconds[unit] * 1000000, 'unit': 'microsecond', 'given': window}) %}
   {% elif dbt_ols._is_number(window) and window >= 1 and window == window | int %}
     {% do return({'size': window | int, 'unit': 'step', 'given': window}) %}
   {% endif %}
   {% do dbt_ols._refuse(
     'fit_moments', 'window', window,
     "Use a whole number of 1 or more for an integer `order_by`, or text such as '28 days' for a date. The units are "
-    ~ units | join(', ') ~ '.'
+    ~ (months | list + seconds | list) | join(', ') ~ '.'
   ) %}
 {% endmacro %}
 

@@ -1,8 +1,9 @@
 {#-
   The arguments that the verbs share, checked:
 
-    y, weights   {name, sql} or none     groups   a list of {name, sql}
-    predictors   a list of {name, sql, index, levels}; `levels` is none for a number
+    y, weights   an `_expression`, or none
+    groups       a list of them
+    predictors   the same, each with its `index` and its `levels`, which are none for a number
     slots        every numeric predictor and every level, sorted by `key`
 
   Stored fits and moments are laid out by slot, so their readers may list names and levels in any order.
@@ -31,18 +32,19 @@
   {% endif %}
   {% for predictor in predictors %}
     {% if predictor.name | lower == 'intercept' %}
-      {% do dbt_ols._refuse(verb, 'x', x, "The term name 'intercept' is taken. Rename it, as in {'baseline': 'intercept'}.") %}
+      {% set remedy = "The term name 'intercept' is taken. Rename it, as in {'baseline': 'intercept'}." %}
+      {% do dbt_ols._refuse(verb, 'x', x, remedy) %}
     {% endif %}
     {% do predictor.update({'index': loop.index, 'levels': none}) %}
   {% endfor %}
 
   {% if categorical is not mapping and categorical is not none %}
-    {% do dbt_ols._refuse(verb, 'categorical', categorical, "Map each name to its levels, as in {'region': ['north', 'south']}.") %}
+    {% set remedy = "Map each name to its levels, as in {'region': ['north', 'south']}." %}
+    {% do dbt_ols._refuse(verb, 'categorical', categorical, remedy) %}
   {% endif %}
   {% for name, levels in (categorical or {}).items() %}
-    {% do dbt_ols._find_predictor(verb, 'categorical', categorical, name, predictors).update(
-      {'levels': dbt_ols._levels(verb, name, levels)}
-    ) %}
+    {% set predictor = dbt_ols._find_predictor(verb, 'categorical', categorical, name, predictors) %}
+    {% do predictor.update({'levels': dbt_ols._levels(verb, name, levels)}) %}
   {% endfor %}
   {% do return(predictors) %}
 {% endmacro %}
@@ -56,13 +58,15 @@
     {% if value is boolean %}
       {% do levels.append({'label': value | lower, 'is_number': false}) %}
     {% elif value is number %}
-      {% do levels.append({'label': (value | int if value == value | int else value | float) | string, 'is_number': true}) %}
+      {% set plain = value | int if value == value | int else value | float %}
+      {% do levels.append({'label': plain | string, 'is_number': true}) %}
     {% elif value is not none %}
       {% do levels.append({'label': value | string, 'is_number': false}) %}
     {% endif %}
   {% endfor %}
   {% if levels | length < 2 %}
-    {% do dbt_ols._refuse(verb, argument, values, "List two or more levels, reference first, as in ['north', 'south'].") %}
+    {% set remedy = "List two or more levels, reference first, as in ['north', 'south']." %}
+    {% do dbt_ols._refuse(verb, argument, values, remedy) %}
   {% endif %}
   {% do dbt_ols._refuse_repeats(verb, argument, values, levels | map(attribute='label') | list) %}
   {% do return(levels) %}
@@ -73,10 +77,8 @@
   {% set groups = dbt_ols._expressions(verb, argument, value) %}
   {% set taken = dbt_ols._output_columns().values() | sum(start=[]) %}
   {% for group in groups if group.name | lower in taken or (group.name | lower).startswith('_ols_') %}
-    {% do dbt_ols._refuse(
-      verb, argument, value,
-      "'" ~ group.name ~ "' is an output column of dbt_ols. Rename it, as in {'my_" ~ group.name ~ "': '" ~ group.name ~ "'}."
-    ) %}
+    {% set remedy = "'{0}' is an output column of dbt_ols. Rename it, as in {{'my_{0}': '{0}'}}." %}
+    {% do dbt_ols._refuse(verb, argument, value, remedy.format(group.name)) %}
   {% endfor %}
   {% do return(groups) %}
 {% endmacro %}
@@ -102,21 +104,22 @@
 
 {% macro _refuse_many_terms(verb, terms) %}
   {% if terms | length > 50 %}
-    {% do dbt_ols._refuse(
-      verb, 'x', terms | map(attribute='predictor.name') | unique | list,
-      'That makes ' ~ terms | length ~ ' terms, and the limit is 50. Use fewer predictors or levels, or move a category to `group_by`.'
-    ) %}
+    {% set names = terms | map(attribute='predictor.name') | unique | list %}
+    {% set remedy = 'That makes ' ~ terms | length ~ ' terms, and the limit is 50.'
+      ~ ' Use fewer predictors or levels, or move a category to `group_by`.' %}
+    {% do dbt_ols._refuse(verb, 'x', names, remedy) %}
   {% endif %}
 {% endmacro %}
 
 
-{#- The names that a stored row must share with its reader, as one text. -#}
+{#- The names that a stored row must share with its reader, as one text. A comma within a name is doubled. -#}
 {% macro _signature(spec, groups) %}
   {% set arguments = {'x': spec.slots | map(attribute='key')} %}
   {% do arguments.update({'group_by': groups | map(attribute='name') | map('lower')} if groups else {}) %}
   {% set parts = [] %}
   {% for argument, names in arguments.items() %}
-    {% do parts.append(argument ~ ' [' ~ names | sort(case_sensitive=true) | map('replace', ',', ',,') | join(', ') ~ ']') %}
+    {% set escaped = names | sort(case_sensitive=true) | map('replace', ',', ',,') %}
+    {% do parts.append(argument ~ ' [' ~ escaped | join(', ') ~ ']') %}
   {% endfor %}
   {% do return(parts | join(' and ')) %}
 {% endmacro %}

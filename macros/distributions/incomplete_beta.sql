@@ -46,7 +46,7 @@ from _ols_dist_parts
 {%- endmacro %}
 
 
-{#- Where 14 levels of the fraction do better than 14 levels of its complement's. -#}
+{#- Where the fraction, cut off at a depth of 14, does better than its complement's. -#}
 {% macro _is_beta_tail(root_odds, a, b) -%}
   {{ root_odds }} > sqrt(({{ b }} + 3) / ({{ a }} + 2))
 {%- endmacro %}
@@ -59,14 +59,14 @@ from _ols_dist_parts
 -#}
 {% macro _beta_fraction(engine, a, b, z) %}
   {% set depth = 14 %}
-  {% set level = '{a} + 2 * {m} + ({a} + {m}) * ({m} + 1 - {b}) * {z}'
+  {% set recurrence = '{a} + 2 * {m} + ({a} + {m}) * ({m} + 1 - {b}) * {z}'
     ~ '\n    / ({a} + 2 * {m} + 1 + ({m} + 1) * ({a} + {b} + {m}) * {z} / {v})' %}
   {% do return(engine.fold.format(
     list=engine.list.format(range(depth) | reverse | join('e0, ') ~ 'e0'),
     start=a ~ ' + ' ~ 2 * depth,
     state='_ols_dist_v',
     item='_ols_dist_m',
-    body='\n    ' ~ level.format(a=a, b=b, z=z, m='_ols_dist_m', v='_ols_dist_v'),
+    body='\n    ' ~ recurrence.format(a=a, b=b, z=z, m='_ols_dist_m', v='_ols_dist_v'),
   )) %}
 {% endmacro %}
 

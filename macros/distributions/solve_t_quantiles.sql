@@ -12,6 +12,7 @@
     {% set last.beta = 2 * pi / (df * last.beta) %}
     {% do by_df.append(dbt_ols._double_literal(last.t)) %}
   {% endfor %}
+  {#- 1e30 degrees of freedom stand for infinitely many. -#}
   {% set normal = dbt_ols._solve_t_quantile(level, 1e30, (2 * pi) ** -0.5, last.t) %}
   {% do return({'by_df': by_df, 'normal': normal}) %}
 {% endmacro %}
@@ -31,6 +32,7 @@
     {% set t = root.t %}
     {% set odds = t * t / df %}
     {% set density = peak * (e ** (-t * t / 2) if df > 1e20 else (1 + odds) ** (-(df + 1) / 2)) %}
+    {#- `_is_beta_tail`, with a = df/2 and b = 1/2. -#}
     {% if odds > 3.5 / (df / 2 + 2) %}
       {% set ratio = dbt_ols._beta_ratio(df / 2, 0.5, 1 / odds) %}
       {% set step = (t * density * ratio / (1 - level)) ** (ratio / 2) %}

@@ -1,4 +1,14 @@
-{#- All that differs between engines, as SQL fragments and `str.format` templates. -#}
+{#-
+  All that differs between engines. Most entries are SQL fragments or `str.format` templates. The less plain ones:
+
+    setup               a statement to run first, or none
+    computed_once       a CTE whose readers share one result;   streamed   one that each reader runs again
+    small_right_side    a hint that a join's `r` is small
+    most_column_terms   the most terms whose arrays are kept as a column per cell
+    exact_sum           the most accurate sum;   sum_error   its relative error
+    lane                a small hash of a value, for `_sum_rows`; none where lanes gain nothing
+    from_number, from_text, date_days, microseconds   conversions that can be planned for a column of any type
+-#}
 {% macro _engine() %}
   {% if adapter.type() not in ['duckdb', 'spark'] %}
     {% do exceptions.raise_compiler_error(

@@ -13,7 +13,8 @@
     'star_except': '* except ({})',
     'raise': 'raise_error({})',
 
-    'computed_once': '{name} as (select * except (_ols_once) from (select *, rand() as _ols_once from (\n{query}\n)) where _ols_once >= 0)',
+    'computed_once': '{name} as (select * except (_ols_once)'
+      ~ ' from (select *, rand() as _ols_once from (\n{query}\n)) where _ols_once >= 0)',
     'streamed': '{name} as (\n{query}\n)',
     'small_right_side': '/*+ broadcast(r) */ ',
     'most_column_terms': 2,

@@ -19,7 +19,8 @@
 {% test coefficient_significant(model, term, alpha=0.05) %}
   {% set limit = dbt_ols._test_number('coefficient_significant', 'alpha', alpha) %}
   {% if not 0 < alpha | float < 1 %}
-    {% do dbt_ols._refuse('coefficient_significant', 'alpha', alpha, 'Use a number strictly between 0 and 1, such as 0.05.') %}
+    {% set remedy = 'Use a number strictly between 0 and 1, such as 0.05.' %}
+    {% do dbt_ols._refuse('coefficient_significant', 'alpha', alpha, remedy) %}
   {% endif %}
   {{ dbt_ols._failing_rows(model, ['p_value < ' ~ limit], term) }}
 {% endtest %}

@@ -4,11 +4,14 @@
   {% if not wanted or wanted | reject('in', known) | list %}
     {% do dbt_ols._refuse('fit_quality', 'statuses', statuses, 'Choose from ' ~ known | join(', ') ~ '.') %}
   {% endif %}
-  {{ dbt_ols._failing_rows(model, [
-    "fit_status in ('" ~ wanted | join("', '") ~ "')",
-    'n_obs >= ' ~ dbt_ols._test_number('fit_quality', 'min_obs', min_obs) if min_obs is not none,
-    'r_squared >= ' ~ dbt_ols._test_number('fit_quality', 'min_r_squared', min_r_squared) if min_r_squared is not none,
-    'n_dropped / nullif(n_obs + n_dropped, 0) <= ' ~ dbt_ols._test_number('fit_quality', 'max_dropped_share', max_dropped_share)
-      if max_dropped_share is not none,
-  ]) }}
+
+  {% set conditions = ["fit_status in ('" ~ wanted | join("', '") ~ "')"] %}
+  {% for argument, limit, comparison in [
+    ('min_obs', min_obs, 'n_obs >= '),
+    ('min_r_squared', min_r_squared, 'r_squared >= '),
+    ('max_dropped_share', max_dropped_share, 'n_dropped / nullif(n_obs + n_dropped, 0) <= '),
+  ] if limit is not none %}
+    {% do conditions.append(comparison ~ dbt_ols._test_number('fit_quality', argument, limit)) %}
+  {% endfor %}
+  {{ dbt_ols._failing_rows(model, conditions) }}
 {% endtest %}
