@@ -38,6 +38,7 @@
 {% endmacro %}
 
 
+{#- Each cell of a matrix, from the first case that matches it. `at.get` reads i, j and p, and takes y by default. -#}
 {% macro _cells_by_case(frame, cases, pivot) %}
   {% set bindings = dbt_ols._bindings(frame, 'i,j', pivot) %}
   {% set cells = {} %}
@@ -53,6 +54,7 @@
 {% endmacro %}
 
 
+{#- A vector or matrix as one expression on lists. A mapping of cases becomes a `case`, with the last as its `else`. -#}
 {% macro _as_lambda(frame, subscript, formula, pivot) %}
   {% set y = frame.size + 1 %}
   {% set variables = [{'i': 'i', 'j': 'j', 'k': 'k', 'p': pivot}] %}
@@ -65,7 +67,10 @@
     {% set cell = dbt_ols._expand(frame, one, variables)[0] %}
     {% do branches.append('when ' ~ tests | join(' and ') ~ ' then ' ~ cell if tests else cell) %}
   {% endfor %}
-  {% set body = 'case ' ~ branches[:-1] | join(' ') ~ ' else ' ~ branches[-1] ~ ' end' if formula is mapping else branches[0] %}
+  {% set body = branches[-1] %}
+  {% if formula is mapping %}
+    {% set body = 'case ' ~ branches[:-1] | join(' ') ~ ' else ' ~ body ~ ' end' %}
+  {% endif %}
 
   {% if subscript == 'i,j' %}
     {% do return('flatten(' ~ dbt_ols._for_each(frame, 'j', y, dbt_ols._for_each(frame, 'i', 'j', body)) ~ ')') %}

@@ -8,7 +8,8 @@
 
   A frame (frames.sql) holds each array as one column per cell or, if it is `listed`, as one list.
   Columns run fastest, but their text grows as terms³; a formula on lists is one lambda at any size.
-  Words that name a column of the frame get the `_ols_` prefix. Fields and quoted text are left alone.
+  Words that name a column of the frame get the `_ols_` prefix, and `exact_sum` becomes the engine's.
+  Fields and quoted text are left alone.
 -#}
 
 
@@ -16,25 +17,31 @@
 {% macro _expand(frame, formula, bindings=[{}]) %}
   {% set tokens = dbt_ols._tokens(frame, formula) %}
   {% set y = frame.size + 1 %}
+  {% set labels = frame.labels %}
   {% set results = [] %}
   {% for binding in bindings %}
     {% set at = dict(binding, y=y) %}
     {% set parts = [] %}
+    {#- The hot loop. A `set` directly in a branch would search dbt's context on every turn; `with` does not. -#}
     {% for token in tokens %}
       {% if token is string %}
         {% do parts.append(token) %}
       {% elif token[0] == 'sum' %}
-        {% do parts.append(dbt_ols._expand_sum(frame, token[1], at.get(token[2], token[2] | int), token[3], binding)) %}
+        {% with (_, index, limit, body) = token %}
+          {% do parts.append(dbt_ols._expand_sum(frame, index, at.get(limit, limit | int), body, binding)) %}
+        {% endwith %}
       {% else %}
-        {% set i = at.get(token[2], token[2] | int) %}
-        {% set j = at.get(token[3], token[3] | int) %}
-        {% if frame.listed %}
-          {% do parts.append(frame.engine.element.format(list=token[1], position=dbt_ols._position(frame, i, j))) %}
-        {% elif not j %}
-          {% do parts.append(token[1] ~ '_' ~ frame.labels[i]) %}
-        {% else %}
-          {% do parts.append(token[1] ~ '_' ~ frame.labels[i if i < j else j] ~ '_' ~ frame.labels[j if i < j else i]) %}
-        {% endif %}
+        {% with (_, name, first, second) = token %}
+          {% set i = at.get(first, first | int) %}
+          {% set j = at.get(second, second | int) %}
+          {% if frame.listed %}
+            {% do parts.append(frame.engine.element.format(list=name, position=dbt_ols._position(frame, i, j))) %}
+          {% elif not j %}
+            {% do parts.append(name ~ '_' ~ labels[i]) %}
+          {% else %}
+            {% do parts.append(name ~ '_' ~ labels[i if i < j else j] ~ '_' ~ labels[j if i < j else i]) %}
+          {% endif %}
+        {% endwith %}
       {% endif %}
     {% endfor %}
     {% do results.append(parts | join) %}
@@ -43,9 +50,13 @@
 {% endmacro %}
 
 
-{#- A formula as a list of plain text, ('cell', name, index, index) and ('sum', index, limit, body). -#}
+{#- A formula as a list of plain text, ('cell', name, first, second) and ('sum', index, limit, body). -#}
 {% macro _tokens(frame, formula) %}
-  {% set pattern = "('[^']*')|sum\\{(\\w)(?: < (\\w+))?: ([^}]*)\\}|((?:\\.)?\\w+)(?:\\[(\\w+)(?:,(\\w+))?\\])?|([^'\\w.]+|\\.)" %}
+  {% set quoted = "('[^']*')" %}
+  {% set summation = 'sum\\{(\\w)(?: < (\\w+))?: ([^}]*)\\}' %}
+  {% set word_or_cell = '(\\.?\\w+)(?:\\[(\\w+)(?:,(\\w+))?\\])?' %}
+  {% set punctuation = "([^'\\w.]+|\\.)" %}
+  {% set pattern = [quoted, summation, word_or_cell, punctuation] | join('|') %}
   {% set tokens = [''] %}
   {% for text, index, limit, body, word, first, second, rest in modules.re.findall(pattern, formula) %}
     {% if body %}
@@ -90,7 +101,7 @@
   {% if not j %}
     {% do return(i) %}
   {% elif i is number and j is number %}
-    {% do return(([i, j] | max) * ([i, j] | max - 1) // 2 + [i, j] | min) %}
+    {% do return(j * (j - 1) // 2 + i if i < j else i * (i - 1) // 2 + j) %}
   {% elif j == y %}
     {% do return(y * (y - 1) // 2 ~ ' + ' ~ i) %}
   {% endif %}

@@ -1,9 +1,13 @@
 {#-
   A frame stands for one CTE of the query being built. Each macro here adds a CTE and returns its frame.
 
-    name      the CTE              columns   column name → subscript ('', 'k', 'i' or 'i,j')
-    size      the number of terms  key_names the columns that identify a group
-    listed    arrays are lists     ctes      every CTE so far, shared by all frames of the query
+    name        the CTE
+    columns     column name → subscript ('', 'k', 'i' or 'i,j')
+    key_names   the columns that identify a group
+    size        the number of terms
+    labels      index → how a cell's column name spells it
+    listed      whether arrays are lists
+    ctes        every CTE so far, shared by all frames of the query
 -#}
 {% macro _new_query(spec, size) %}
   {% set keys = [] %}
@@ -55,7 +59,8 @@
 
 
 {% macro _select(items, source, clause='') %}
-  {% do return('  select\n    ' ~ items | join(',\n    ') ~ '\n  from ' ~ source ~ ('\n  ' ~ clause if clause else '')) %}
+  {% set query = '  select\n    ' ~ items | join(',\n    ') ~ '\n  from ' ~ source %}
+  {% do return(query ~ '\n  ' ~ clause if clause else query) %}
 {% endmacro %}
 
 
@@ -82,7 +87,10 @@
 {% endmacro %}
 
 
-{#- The same rows with columns added or redefined. Formulas see the input's columns only. -#}
+{#-
+  The same rows with columns added or redefined. Formulas see the input's columns only.
+  All others are carried, the user's included, but those in `drop`; or, given `keep`, only those.
+-#}
 {% macro _derive(frame, name, definitions={}, drop=[], keep=none, where=none, pivot=none) %}
   {% set defined = dbt_ols._define(frame, definitions, pivot) %}
   {% set kept = {} %}
@@ -91,10 +99,13 @@
       {% do kept.update({column: subscript}) %}
     {% endif %}
   {% endfor %}
-  {% set carried = dbt_ols._all_but(frame, frame.columns | reject('in', kept)) if keep is none else dbt_ols._columns(frame, kept) | join(', ') %}
-  {% set query = dbt_ols._select(
-    ([carried] if carried else []) + defined.select, frame.name, where and 'where ' ~ dbt_ols._sql(frame, where)
-  ) %}
+  {% if keep is none %}
+    {% set carried = dbt_ols._all_but(frame, frame.columns | reject('in', kept)) %}
+  {% else %}
+    {% set carried = dbt_ols._columns(frame, kept) | join(', ') %}
+  {% endif %}
+  {% set items = ([carried] if carried else []) + defined.select %}
+  {% set query = dbt_ols._select(items, frame.name, where and 'where ' ~ dbt_ols._sql(frame, where)) %}
   {% do return(dbt_ols._add_cte(frame, name, query, dict(kept, **defined.columns))) %}
 {% endmacro %}
 
@@ -108,32 +119,34 @@
 {% endmacro %}
 
 
-{#- `left` joined to each group's one row in `right`, whose columns replace those of the same name. `is_few` hints that `right` is small. -#}
+{#-
+  `left` joined to each group's one row in `right`, whose columns replace those of the same name.
+  `is_few` hints that `right` is small.
+-#}
 {% macro _join(left, right, name, kind='inner', is_few=false) %}
   {% set matches = [] %}
   {% for key in dbt_ols._columns(left, left.key_names) %}
     {% do matches.append('l.' ~ key ~ ' is not distinct from r.' ~ key) %}
   {% endfor %}
+  {% set clause = kind ~ ' join ' ~ right.name ~ ' as r on ' ~ (matches | join(' and ') or 'true') %}
   {% set added = right.columns | reject('in', left.key_names) | list %}
-  {% set items = [
-    (left.engine.small_right_side if is_few else '') ~ 'l.' ~ dbt_ols._all_but(left, left.columns | select('in', added)),
-    'r.' ~ dbt_ols._columns(right, added) | join(', r.'),
-  ] %}
-  {% set query = dbt_ols._select(
-    items, left.name ~ ' as l', kind ~ ' join ' ~ right.name ~ ' as r on ' ~ (matches | join(' and ') or 'true')
-  ) %}
+  {% set hint = left.engine.small_right_side if is_few else '' %}
+  {% set from_left = 'l.' ~ dbt_ols._all_but(left, left.columns | select('in', added)) %}
+  {% set from_right = 'r.' ~ dbt_ols._columns(right, added) | join(', r.') %}
+  {% set query = dbt_ols._select([hint ~ from_left, from_right], left.name ~ ' as l', clause) %}
   {% do return(dbt_ols._add_cte(left, name, query, dict(left.columns, **right.columns))) %}
 {% endmacro %}
 
 
 {#- The rows of several frames, with the columns that they all have. A part is (frame, condition). -#}
 {% macro _union(parts, name) %}
-  {% set first = parts[0][0] %}
-  {% set common = {} %}
-  {% for column, subscript in first.columns.items() %}
-    {% if parts | map('first') | map(attribute='columns') | rejectattr(column, 'string') | list == [] %}
-      {% do common.update({column: subscript}) %}
-    {% endif %}
+  {% set frames = parts | map('first') | list %}
+  {% set first = frames[0] %}
+  {% set common = dict(first.columns) %}
+  {% for frame in frames[1:] %}
+    {% for column in first.columns if column not in frame.columns %}
+      {% do common.pop(column, none) %}
+    {% endfor %}
   {% endfor %}
   {% set items = [dbt_ols._columns(first, common) | join(', ')] %}
   {% set queries = [] %}
@@ -160,7 +173,8 @@
     {% set cells = dbt_ols._column_names(frame, name, subscript) | join(', ') %}
     {% do items.append(frame.engine.list.format(cells) ~ ' as _ols_' ~ name if subscript else cells) %}
   {% endfor %}
-  {% do return(dbt_ols._add_cte(dict(frame, listed=true), 'packed', dbt_ols._select(items, frame.name), frame.columns)) %}
+  {% set query = dbt_ols._select(items, frame.name) %}
+  {% do return(dbt_ols._add_cte(dict(frame, listed=true), 'packed', query, frame.columns)) %}
 {% endmacro %}
 
 
@@ -177,9 +191,8 @@
   {% set unpacked = dict(frame, listed=false) %}
   {% set items = [] %}
   {% for name, subscript in columns.items() %}
-    {% set cells = dbt_ols._expand(
-      frame, name ~ '[' ~ subscript ~ ']' if subscript else name, dbt_ols._bindings(frame, subscript)
-    ) %}
+    {% set formula = name ~ '[' ~ subscript ~ ']' if subscript else name %}
+    {% set cells = dbt_ols._expand(frame, formula, dbt_ols._bindings(frame, subscript)) %}
     {% for cell, column in zip(cells, dbt_ols._column_names(unpacked, name, subscript)) %}
       {% do items.append(cell if cell == column else cell ~ ' as ' ~ column) %}
     {% endfor %}

@@ -14,9 +14,11 @@
 {% macro _sweep(frame, is_penalised=false) %}
   {% set noise = 'noise[p] + sum{m < p: a[m,p] * a[m,p] * noise[m]}' %}
   {% set remainder = 'a[p,p] + penalty[p]' if is_penalised else 'a[p,p]' %}
-  {% set pivot = 'case when not is_skipped[p] and ' ~ remainder ~ ' > ' ~ noise ~ ' then ' ~ remainder
-    ~ (' when not is_skipped[p] and penalty[p] > 0 then ' ~ noise if is_penalised else '')
-    ~ " else cast('infinity' as double) end" %}
+  {% set pivot = [
+    'case when not is_skipped[p] and ' ~ remainder ~ ' > ' ~ noise ~ ' then ' ~ remainder,
+    'when not is_skipped[p] and penalty[p] > 0 then ' ~ noise if is_penalised,
+    "else cast('infinity' as double) end",
+  ] | select | join(' ') %}
   {% set cells = {
     'p,p': '-1 / pivot',
     'i,p': 'a[i,j] / pivot',
@@ -27,6 +29,7 @@
 {% endmacro %}
 
 
+{#- Two CTEs per term: its pivot, then the swept matrix. -#}
 {% macro _sweep_columns(frame, pivot, cells) %}
   {% set steps = [frame] %}
   {% for p in range(1, frame.size + 1) %}
@@ -40,7 +43,9 @@
 {#- A fold over the pivots. Each is wrapped in a list, since DuckDB 1.5 folds only items of the state's type. -#}
 {% macro _sweep_list(frame, pivot, cells) %}
   {% set engine = frame.engine %}
-  {% set quick_cells = dict(cells, **{'i,j': cells['i,j'] | replace('a[i,p]', 'column[i]') | replace('a[p,j]', 'column[j]')}) %}
+  {#- The pivot's column is read once per turn: finding a[i,p] in the triangle for every cell is slow. -#}
+  {% set from_column = cells['i,j'] | replace('a[i,p]', 'column[i]') | replace('a[p,j]', 'column[j]') %}
+  {% set quick_cells = dict(cells, **{'i,j': from_column}) %}
   {% set step = dbt_ols._let(engine, [
     ('p', 'cast(' ~ engine.element.format(list='turn', position=1) ~ ' as int)'),
     ('_ols_pivot', dbt_ols._expand(frame, pivot, [{'p': 'p'}])[0]),
@@ -48,7 +53,8 @@
   ], dbt_ols._as_lambda(dict(frame, columns={'pivot': ''}), 'i,j', quick_cells, 'p')) %}
   {% set turns = dbt_ols._for_each(frame, 'p', frame.size, engine.list.format('cast(p as double)')) %}
   {% set swept = engine.fold.format(list=turns, state='_ols_a', item='turn', body=step, start='_ols_a') %}
-  {% do return(dbt_ols._add_cte(frame, 'swept', dbt_ols._select([dbt_ols._all_but(frame, ['a']), swept ~ ' as _ols_a'], frame.name), frame.columns)) %}
+  {% set query = dbt_ols._select([dbt_ols._all_but(frame, ['a']), swept ~ ' as _ols_a'], frame.name) %}
+  {% do return(dbt_ols._add_cte(frame, 'swept', query, frame.columns)) %}
 {% endmacro %}
 
 
@@ -58,6 +64,7 @@
     {% do return(body) %}
   {% endif %}
   {% set name, value = bindings[0] %}
-  {% set mapped = engine.map.format(list=engine.list.format(value), item=name, body=dbt_ols._let(engine, bindings[1:], body)) %}
+  {% set inner = dbt_ols._let(engine, bindings[1:], body) %}
+  {% set mapped = engine.map.format(list=engine.list.format(value), item=name, body=inner) %}
   {% do return(engine.element.format(list=mapped, position=1)) %}
 {% endmacro %}
