@@ -10,10 +10,12 @@
 
   {% set outside = ['false'] %}
   {% for slot in spec.slots %}
-    {% do outside.extend([] if slot.level else ['value[{0}] < low[{0}] or value[{0}] > high[{0}]'.format(loop.index)]) %}
+    {% if not slot.level %}
+      {% do outside.append('value[{0}] < low[{0}] or value[{0}] > high[{0}]'.format(loop.index)) %}
+    {% endif %}
   {% endfor %}
   {% set banded = dbt_ols._derive(scored, 'banded', {
-    'predicted': 'anchor[y] + rise',
+    'predicted': 'anchor[y] + predicted_gap',
     'conf_width': dbt_ols._finite_or_null('t_critical * sqrt(abs(spread))'),
     'pred_width': dbt_ols._finite_or_null(dbt_ols._prediction_half_width()),
   }) %}
@@ -24,6 +26,6 @@
     'conf_high': 'predicted + conf_width',
     'pred_low': 'predicted - pred_width',
     'pred_high': 'predicted + pred_width',
-    'is_extrapolation': 'case when rise is not null then ' ~ outside | join(' or ') ~ ' end',
+    'is_extrapolation': 'case when predicted_gap is not null then ' ~ outside | join(' or ') ~ ' end',
   }, dbt_ols._prefix('predict', prefix))) %}
 {% endmacro %}

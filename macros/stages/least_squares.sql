@@ -27,6 +27,7 @@
 {% endmacro %}
 
 
+{#- Adds needs_more: whether any of the conditions `doubts` holds. Empty ones are left out. -#}
 {% macro _with_verdict(solved, doubts) %}
   {% set verdict = {'needs_more': 'coalesce(' ~ doubts | select | join(' or ') ~ ', false)'} %}
   {% do return(dbt_ols._computed_once(dbt_ols._derive(solved, 'judged', verdict))) %}

@@ -7,12 +7,11 @@
 -#}
 {% macro _merge(batches) %}
   {% do dbt_ols._computed_once(batches) %}
-  {% set means = dbt_ols._aggregate(
-    batches, 'merged_means', {'mean[i]': 'exact_sum(weight * (anchor[i] + offset[i])) / exact_sum(weight)'}, batches.key_names
-  ) %}
-  {% set gaps = dbt_ols._derive(
-    dbt_ols._join(batches, means, 'batches_again'), 'gaps', {'gap[i]': 'anchor[i] - mean[i] + offset[i]'}
-  ) %}
+  {% set means = dbt_ols._aggregate(batches, 'merged_means', {
+    'mean[i]': 'exact_sum(weight * (anchor[i] + offset[i])) / exact_sum(weight)',
+  }, batches.key_names) %}
+  {% set joined = dbt_ols._join(batches, means, 'batches_again') %}
+  {% set gaps = dbt_ols._derive(joined, 'gaps', {'gap[i]': 'anchor[i] - mean[i] + offset[i]'}) %}
   {% do return(dbt_ols._aggregate(gaps, 'merged', dict(dbt_ols._merged_tallies(batches), **{
     'anchor[i]': 'any_value(mean[i])',
     'total[i]': 'exact_sum(weight * gap[i])',

@@ -28,6 +28,7 @@
   {% set kind = 'case when ' ~ dbt_ols._has_type('{0}', 'text') ~ " then 'text'"
     ~ ' when ' ~ dbt_ols._has_type('{0}', 'float') ~ " then 'float' else 'exact' end" %}
   {% set data_kind = dbt_ols._probe(data, [group.sql ~ ' as _ols_other'], kind.format('any_value(_ols_other)')) %}
+  {#- A FLOAT holds any integer of up to 7 digits. -#}
   {% set is_risky = "case when {fit} = 'text' then {data} <> 'text'"
     ~ " when {fit} = 'exact' and length(cast({key} as string)) > 7 then {data} <> 'exact' else {data} = 'text' end" %}
   {% do return((is_risky.format(fit=kind.format(key), data=data_kind, key=key), dbt_ols._raise(spec, [

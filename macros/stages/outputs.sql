@@ -19,12 +19,13 @@
   `items` name the columns that `aggregate` asks about.
 -#}
 {% macro _probe(source, items, aggregate) %}
-  {% do return('(select ' ~ aggregate ~ ' from (select ' ~ items | join(', ') ~ ' from ' ~ source ~ ' limit 0) as _ols_probe)') %}
+  {% set no_rows = 'select ' ~ items | join(', ') ~ ' from ' ~ source ~ ' limit 0' %}
+  {% do return('(select ' ~ aggregate ~ ' from (' ~ no_rows ~ ') as _ols_probe)') %}
 {% endmacro %}
 
 
 {#-
-  A `_guard` check that the relation `source` has none of the columns `names`, which the engine would rename.
+  A condition that stops the query if `source` has any of the columns `names`, which the engine would rename.
   In a select list, a column of the source wins over an earlier alias, so the marker's type shows which it was.
 -#}
 {% macro _no_clash(spec, source, names, remedy) %}
@@ -33,12 +34,14 @@
   {% set clashes = [] %}
   {% for name in names %}
     {% set column = dbt_ols._identifier(spec.engine, name) %}
-    {% do items.extend([marker ~ ' as ' ~ column, column ~ ' as _ols_found_' ~ loop.index]) %}
-    {% do clashes.append(
-      'when typeof(any_value(_ols_found_' ~ loop.index ~ ')) <> typeof(' ~ marker ~ ') then ' ~ dbt_ols._literal(spec.engine, name)
-    ) %}
+    {% set found = '_ols_found_' ~ loop.index %}
+    {% set is_from_source = 'typeof(any_value(' ~ found ~ ')) <> typeof(' ~ marker ~ ')' %}
+    {% do items.extend([marker ~ ' as ' ~ column, column ~ ' as ' ~ found]) %}
+    {% do clashes.append('when ' ~ is_from_source ~ ' then ' ~ dbt_ols._literal(spec.engine, name)) %}
   {% endfor %}
   {% set clash = 'case ' ~ clashes | join(' ') ~ ' end' %}
-  {% set error = dbt_ols._raise(spec, ['its input already has a column `', [clash], '`, which it would add. ' ~ remedy]) %}
+  {% set error = dbt_ols._raise(spec, [
+    'its input already has a column `', [clash], '`, which it would add. ' ~ remedy,
+  ]) %}
   {% do return(dbt_ols._probe(source, items, dbt_ols._guard([(clash ~ ' is not null', error)]))) %}
 {% endmacro %}

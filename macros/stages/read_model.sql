@@ -1,7 +1,7 @@
 {#-
   A stored fit, checked against the call and against the `data` that it will be joined to.
 
-  Out: the keys, status, and the fields of `_model`, with its arrays as lists by slot.
+  Out: the keys, status, and the fields of `_model`. Its arrays are lists by slot, named in the singular: slope[k].
 -#}
 {% macro _read_model(spec, query, fit, data) %}
   {% set items = ['_model as _ols_model', 'fit_status as _ols_status'] %}
@@ -23,8 +23,9 @@
     'anchors': 'i', 'offsets': 'i', 'slopes': 'k', 'lows': 'k', 'highs': 'k', 'inverse': 'i,j', 'covariance': 'i,j',
   } %}
   {% for field in fields + arrays | list %}
-    {% do items.append('_ols_model.' ~ field ~ ' as _ols_' ~ field.removesuffix('s')) %}
-    {% do columns.update({field.removesuffix('s'): arrays.get(field, '')}) %}
+    {% set name = field.removesuffix('s') %}
+    {% do items.append('_ols_model.' ~ field ~ ' as _ols_' ~ name) %}
+    {% do columns.update({name: arrays.get(field, '')}) %}
   {% endfor %}
   {% set checked = dbt_ols._select(items, counted.name, 'where ' ~ dbt_ols._model_guard(spec, counted, data)) %}
   {% do return(dbt_ols._add_cte(dict(counted, listed=true), 'model', checked, columns)) %}
@@ -40,18 +41,19 @@
 {% macro _read_terms(spec, fit, level) %}
   {% set engine = spec.engine %}
   {% set outputs = dbt_ols._output_columns() %}
-  {% set models = dbt_ols._add_cte(dbt_ols._new_query(spec, 0), 'models', dbt_ols._select(
-    [
-      engine.star_except.format(outputs.fit | join(', ')),
-      'n_obs as _ols_n_obs', 'fit_status as _ols_status', '_model.df as _ols_df', '_model.terms as _ols_terms',
-    ],
-    fit,
-    'where ' ~ dbt_ols._guard([dbt_ols._known_version(spec, '_model', '_model')]),
-  ), {}.fromkeys(['n_obs', 'status', 'df'], '')) %}
+  {% set items = [
+    engine.star_except.format(outputs.fit | join(', ')),
+    'n_obs as _ols_n_obs', 'fit_status as _ols_status', '_model.df as _ols_df', '_model.terms as _ols_terms',
+  ] %}
+  {% set is_known = dbt_ols._guard([dbt_ols._known_version(spec, '_model', '_model')]) %}
+  {% set checked = dbt_ols._select(items, fit, 'where ' ~ is_known) %}
+  {% set columns = {}.fromkeys(['n_obs', 'status', 'df'], '') %}
+  {% set models = dbt_ols._add_cte(dbt_ols._new_query(spec, 0), 'models', checked, columns) %}
   {% set critical = dbt_ols._with_critical_value(models, level) %}
-  {% set terms = dbt_ols._add_cte(critical, 'terms', dbt_ols._select(
-    [engine.star_except.format('_ols_terms'), engine.unnest.format('_ols_terms') ~ ' as _ols_entry'], critical.name
-  ), dict(critical.columns, entry='')) %}
+
+  {% set entry = engine.unnest.format('_ols_terms') ~ ' as _ols_entry' %}
+  {% set unnested = dbt_ols._select([engine.star_except.format('_ols_terms'), entry], critical.name) %}
+  {% set terms = dbt_ols._add_cte(critical, 'terms', unnested, dict(critical.columns, entry='')) %}
 
   {#- A nested verb has no columns of the user's but its groups, and probing it would plan it twice. -#}
   {% if fit.startswith('(\nwith _ols_') %}

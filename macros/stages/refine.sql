@@ -16,25 +16,26 @@
     'e_products[k]': 'exact_sum(' ~ w ~ 'e * gap[k])',
   }) %}
 
-  {% set centred = dbt_ols._derive(dbt_ols._join(coarse, sums, 'revisited'), 'gradient', {
+  {% set gradient = dbt_ols._derive(dbt_ols._join(coarse, sums, 'revisited'), 'gradient', {
     'e_mean': 'e_total / weight' if spec.intercept else '0e0',
     'xe[k]': 'e_products[k] - e_total * shift[k]',
-    'top[i]': '(origin[i] + reach * cutter[i]) - reach * cutter[i]',
+    'origin_head[i]': '(origin[i] + reach * cutter[i]) - reach * cutter[i]',
   }) %}
-  {% set stepped = dbt_ols._derive(centred, 'stepped', {
+  {% set stepped = dbt_ols._derive(gradient, 'stepped', {
     'step[k]': '-sum{m: a[k,m] * ' ~ ('(xe[m] - penalty[m] * slope[m])' if spec.is_ridge else 'xe[m]') ~ '}',
   }) %}
 
   {#- The origins are cut once more, so that a small intercept survives a large offset. -#}
-  {% set intercept = '(top[y] - sum{m: coarse[m] * top[m]})
-    + (origin[y] - top[y] + level + e_mean - sum{m: coarse[m] * (origin[m] - top[m]) + fine[m] * origin[m] + step[m] * mean[m]})' %}
-  {% set pull = ' + penalty[m] * (slope[m] + step[m])' if spec.is_ridge else '' %}
+  {% set large_part = 'origin_head[y] - sum{m: coarse[m] * origin_head[m]}' %}
+  {% set small_part = 'origin[y] - origin_head[y] + bias + e_mean
+    - sum{m: coarse[m] * (origin[m] - origin_head[m]) + fine[m] * origin[m] + step[m] * mean[m]}' %}
+  {% set shrinkage = ' + penalty[m] * (slope[m] + step[m])' if spec.is_ridge else '' %}
   {% do return(dbt_ols._derive(stepped, 'refined', {
     'slope[k]': 'slope[k] + step[k]',
     'fine[k]': 'fine[k] + step[k]',
-    'intercept': intercept if spec.intercept else 'intercept',
-    'rss': 'e_squares - e_total * e_mean - sum{m: step[m] * (xe[m]' ~ pull ~ ')}',
-    'level': 'level + e_mean - sum{m: step[m] * shift[m]}',
+    'intercept': '(' ~ large_part ~ ') + (' ~ small_part ~ ')' if spec.intercept else 'intercept',
+    'rss': 'e_squares - e_total * e_mean - sum{m: step[m] * (xe[m]' ~ shrinkage ~ ')}',
+    'bias': 'bias + e_mean - sum{m: step[m] * shift[m]}',
   })) %}
 {% endmacro %}
 
@@ -45,10 +46,15 @@
   (v + c) − c rounds v to c's last place. Values are cut at 2⁻²² of a power of two near their spread, and
   slopes so that every product falls on one grid, 2⁻⁴⁸ of `unit`, where sums do not round.
 
-  Out: cutter[i]; origin[i] and coarse[k], the rounded means and slopes; fine[k] and shift[i], what
-  rounding took from them; level, the mean residual about them; reach, a power of two above the offsets, in units.
+  Out:
+    cutter[i]              the c that cuts value[i]: 1.5·2³⁰ spreads, whose last place is 2⁻²² of one
+    origin[i], coarse[k]   the rounded means and slopes
+    shift[i], fine[k]      what rounding took from them
+    bias                   the mean residual of the fit through the origins
+    reach                  a power of two above Σ |coarse[m]·origin[m]|, in units
 -#}
 {% macro _coarse_fit(groups, where) %}
+  {#- 1e-200 keeps the logarithm of a constant column finite. -#}
   {% set spread = 'pow(2, ceil(log2({} / weight + 1e-200) / 2))' %}
   {% set units = dbt_ols._derive(groups, 'units', {
     'cutter[i]': dbt_ols._double_literal(1.5 * 2 ** 30) ~ ' * ' ~ spread.format('scale[i]'),
@@ -62,7 +68,7 @@
   {% do return(dbt_ols._derive(rounded, 'coarse_fit', {
     'fine[k]': 'slope[k] - coarse[k]',
     'shift[i]': 'anchor[i] - origin[i] + offset[i]',
-    'level': '(anchor[y] - origin[y] + offset[y]) - sum{m: slope[m] * (anchor[m] - origin[m] + offset[m])}',
+    'bias': '(anchor[y] - origin[y] + offset[y]) - sum{m: slope[m] * (anchor[m] - origin[m] + offset[m])}',
     'reach': 'pow(2, ceil(log2(1 + sum{m: abs(coarse[m] * origin[m])} / unit)))',
   })) %}
 {% endmacro %}
@@ -72,18 +78,18 @@
 {% macro _as_if_refined(groups) %}
   {% do return(dbt_ols._derive(groups, 'unrefined', {
     'cutter[i]': '0e0', 'origin[i]': 'anchor[i]', 'shift[i]': 'offset[i]', 'coarse[k]': 'slope[k]', 'fine[k]': '0e0',
-    'level': 'offset[y] - sum{m: slope[m] * offset[m]}',
+    'bias': 'offset[y] - sum{m: slope[m] * offset[m]}',
   })) %}
 {% endmacro %}
 
 
 {#- Out: the rows of `coarse`'s groups, with its columns `names`, gap[k] from the origin, and e, the residual. -#}
 {% macro _exact_residuals(rows, coarse, names=[], is_few=false) %}
-  {% set joined = dbt_ols._rows_of(rows, coarse, ['cutter', 'origin', 'coarse', 'fine', 'level'] + names, is_few) %}
+  {% set joined = dbt_ols._rows_of(rows, coarse, ['cutter', 'origin', 'coarse', 'fine', 'bias'] + names, is_few) %}
   {% set cut = dbt_ols._derive(joined, 'cut', {'head[i]': '(value[i] + cutter[i]) - cutter[i]'}) %}
   {% do return(dbt_ols._derive(cut, 'residuals', {
     'gap[k]': 'value[k] - origin[k]',
-    'e': '((head[y] - origin[y]) - sum{m: coarse[m] * (head[m] - origin[m])} - level)
+    'e': '((head[y] - origin[y]) - sum{m: coarse[m] * (head[m] - origin[m])} - bias)
       + ((value[y] - head[y]) - sum{m: coarse[m] * (value[m] - head[m]) + fine[m] * (value[m] - origin[m])})',
   })) %}
 {% endmacro %}

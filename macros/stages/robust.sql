@@ -6,7 +6,8 @@
     hc2  1, with e / sqrt(1 − h)         hc3  1, with e / (1 − h)
 
   In: the rows, and the summary.
-  Out: as `_classical_inference`, and covariance[i,j], indexed like `inverse`; n_clusters if clustered.
+  Out: as `_classical_inference`, and covariance[i,j], indexed like `inverse`; n_clusters if clustered;
+  u_noise, which times inverse[k,k] is the least Σ u[k]² that is more than rounding.
 -#}
 {% macro _robust_inference(spec, rows, summary) %}
   {% set groups = dbt_ols._computed_once(summary) %}
@@ -16,16 +17,24 @@
     'hc1': 'n_obs / nullif(df_residual, 0)',
     'cluster': 'n_clusters / nullif(n_clusters - 1, 0) * (n_obs - 1) / nullif(df_residual, 0)',
   } %}
-  {% set is_defined = 'df_residual > 0' ~ (' and n_clusters > 1' if spec.cluster else '')
-    ~ (' and slack > least_slack' if 'slack' in sums.columns else '') %}
+  {% set factor = 'cast(not is_perfect as double) * ' ~ factors.get(spec.std_errors, '1') %}
+  {% set df = 'n_clusters - 1' if spec.cluster else 'df_residual' %}
+  {% set is_defined = [
+    'df_residual > 0', 'n_clusters > 1' if spec.cluster, 'slack > least_slack' if 'slack' in sums.columns,
+  ] | select | join(' and ') %}
+
+  {#- Both parts leave a margin of 1e-5. A refined group, whose values are cut, loses far less of `explained`. -#}
+  {% set residual_noise = '5e-22 * (1 + condition)
+    * (negligible + rss + case when cutter[y] > 0 then 1e-14 else 1 end * explained)' %}
+  {% set inverse_noise = 'pow(5e4 * rounding * condition, 2) * variance' %}
   {% set scaled = dbt_ols._derive(dbt_ols._join(groups, sums, 'sandwich'), 'scaled', {
-    'factor': 'case when ' ~ is_defined ~ ' then cast(not is_perfect as double) * ' ~ factors.get(spec.std_errors, '1') ~ ' end',
-    'df_test': 'case when ' ~ is_defined ~ ' then ' ~ ('n_clusters - 1' if spec.cluster else 'df_residual') ~ ' end',
-    'blur': '5e-22 * (1 + condition) * (negligible + rss + case when cutter[y] > 0 then 1e-14 else 1 end * explained) + pow(5e4 * rounding * condition, 2) * variance',
+    'factor': 'case when ' ~ is_defined ~ ' then ' ~ factor ~ ' end',
+    'df_test': 'case when ' ~ is_defined ~ ' then ' ~ df ~ ' end',
+    'u_noise': residual_noise ~ ' + ' ~ inverse_noise,
   }) %}
 
   {#- A variance that is no more than its residuals' rounding is unknown. -#}
-  {% set if_resolved = 'case when is_perfect or {0} > blur * {1} then factor * {0} end' %}
+  {% set if_resolved = 'case when is_perfect or {0} > u_noise * {1} then factor * {0} end' %}
   {% do return(dbt_ols._with_wald_test(spec, dbt_ols._derive(scaled, 'inference', {
     'covariance[i,j]': 'factor * u_products[i,j]',
     'slope_variance[k]': if_resolved.format('u_products[k,k]', 'inverse[k,k]'),
@@ -34,40 +43,45 @@
 {% endmacro %}
 
 
-{#- Out: u[k] on the slopes, u[y] on the level at the means, u_intercept, and slack = 1 − leverage. -#}
+{#- Out: u[k] on the slopes, u[y] on the height at the means, u_intercept, and slack = 1 − leverage. -#}
 {% macro _influences(spec, rows, groups) %}
   {% set w = dbt_ols._times_weight(spec) %}
-  {% set residuals = dbt_ols._exact_residuals(rows, groups, ['shift', 'inverse', 'lever']) %}
+  {% set residuals = dbt_ols._exact_residuals(rows, groups, ['shift', 'inverse', 'inverse_mean']) %}
   {% set centred = dbt_ols._derive(residuals, 'centred_rows', {'z[k]': 'gap[k] - shift[k]'}) %}
-  {% set pulled = dbt_ols._derive(centred, 'pulls', {'pull[k]': 'sum{m: inverse[k,m] * z[m]}'}) %}
-  {% set slack = '1 - ' ~ w ~ '(inverse[y,y] + sum{m: pull[m] * z[m]})' %}
-  {% set room = 'greatest(' ~ slack ~ ', 1e-16)' %}
-  {% set scored = dbt_ols._derive(pulled, 'scores', {
+  {% set projected = dbt_ols._derive(centred, 'projected', {'inverse_z[k]': 'sum{m: inverse[k,m] * z[m]}'}) %}
+  {% set slack = '1 - ' ~ w ~ '(inverse[y,y] + sum{m: inverse_z[m] * z[m]})' %}
+  {#- The floor only avoids an error: a group with so little slack gets NULL. -#}
+  {% set divisor = 'greatest(' ~ slack ~ ', 1e-16)' %}
+  {% set scored = dbt_ols._derive(projected, 'scores', {
     'slack': slack,
-    'score': w ~ 'e' ~ {'hc2': ' / sqrt(' ~ room ~ ')', 'hc3': ' / ' ~ room}.get(spec.std_errors, ''),
+    'score': w ~ 'e' ~ {'hc2': ' / sqrt(' ~ divisor ~ ')', 'hc3': ' / ' ~ divisor}.get(spec.std_errors, ''),
   }) %}
   {% set influences = [] %}
   {% for k in range(1, rows.size + 1) %}
-    {% do influences.append('score * pull[' ~ k ~ ']') %}
+    {% do influences.append('score * inverse_z[' ~ k ~ ']') %}
   {% endfor %}
   {% do return(dbt_ols._derive(scored, 'influences', {
     'u[i]': influences + ['score * inverse[y,y]'],
-    'u_intercept': 'score * (inverse[y,y] - sum{m: lever[m] * z[m]})',
+    'u_intercept': 'score * (inverse[y,y] - sum{m: inverse_mean[m] * z[m]})',
   })) %}
 {% endmacro %}
 
 
+{#- Out: u_products[i,j] and u_intercept_squares, over rows or clusters; n_clusters, or the least slack, if needed. -#}
 {% macro _influence_sums(spec, influences) %}
-  {% set sums = {'u_products[i,j]': 'exact_sum(u[i] * u[j])', 'u_intercept_squares': 'exact_sum(u_intercept * u_intercept)'} %}
+  {% set sums = {
+    'u_products[i,j]': 'exact_sum(u[i] * u[j])',
+    'u_intercept_squares': 'exact_sum(u_intercept * u_intercept)',
+  } %}
   {% if not spec.cluster %}
     {% do sums.update({'slack': 'min(slack)'} if spec.std_errors in ['hc2', 'hc3'] else {}) %}
     {% do return(dbt_ols._sum_rows(influences, sums)) %}
   {% endif %}
 
-  {% set clusters = dbt_ols._aggregate(
-    influences, 'clusters', {'u[i]': 'exact_sum(u[i])', 'u_intercept': 'exact_sum(u_intercept)'}, influences.key_names + ['cluster']
-  ) %}
-  {% do return(dbt_ols._pack(dbt_ols._aggregate(clusters, 'sums', dict(sums, n_clusters='count(u[y])'), clusters.key_names))) %}
+  {% set keys = influences.key_names %}
+  {% set totals = {'u[i]': 'exact_sum(u[i])', 'u_intercept': 'exact_sum(u_intercept)'} %}
+  {% set clusters = dbt_ols._aggregate(influences, 'clusters', totals, keys + ['cluster']) %}
+  {% do return(dbt_ols._pack(dbt_ols._aggregate(clusters, 'sums', dict(sums, n_clusters='count(u[y])'), keys))) %}
 {% endmacro %}
 
 
@@ -78,11 +92,12 @@
 {% macro _with_wald_test(spec, inference) %}
   {% set swept = dbt_ols._sweep(dbt_ols._derive(inference, 'wald', {
     'a[i,j]': {'y,y': '0e0', 'i,y': 'slope[i]', 'i,j': 'covariance[i,j]'},
-    'noise[k]': '5e5 * rounding * covariance[k,k] + blur * inverse[k,k]',
+    'noise[k]': '5e5 * rounding * covariance[k,k] + u_noise * inverse[k,k]',
     'is_skipped[k]': 'inverse[k,k] = 0',
   })) %}
   {% set slopes = '(rank - ' ~ spec.intercept | int ~ ')' %}
-  {% set is_regular = 'sum{m: cast(a[m,m] < 0 as double)} = ' ~ slopes ~ (' and df_test >= ' ~ slopes if spec.cluster else '') %}
+  {% set has_enough_clusters = ' and df_test >= ' ~ slopes if spec.cluster else '' %}
+  {% set is_regular = 'sum{m: cast(a[m,m] < 0 as double)} = ' ~ slopes ~ has_enough_clusters %}
   {% do return(dbt_ols._derive(swept, 'tested', {
     'f_statistic': 'case when ' ~ is_regular ~ ' then -a[y,y] / nullif(' ~ slopes ~ ', 0) end',
   }, drop=['a', 'noise', 'is_skipped'])) %}
@@ -94,9 +109,9 @@
   Uneven weights make some residuals tiny. hc2 and hc3 divide by 1 − leverage, which the ranges bound.
 -#}
 {% macro _robust_doubts(spec) %}
+  {% if spec.weights %}
+    {% do return({'first': 'n_obs > 0', 'second': 'n_obs > 0'}) %}
+  {% endif %}
   {% set may_have_leverage = 'rank * sum{m: -a[m,m] * (high[m] - low[m]) * (high[m] - low[m])} > 0.5' %}
-  {% do return({
-    'first': 'n_obs > 0' if spec.weights else may_have_leverage if spec.std_errors in ['hc2', 'hc3'] else none,
-    'second': 'n_obs > 0' if spec.weights else none,
-  }) %}
+  {% do return({'first': may_have_leverage} if spec.std_errors in ['hc2', 'hc3'] else {}) %}
 {% endmacro %}

@@ -2,18 +2,23 @@
   The user's expressions on `source`, as numbers.
 
   Out: the keys; input_N and number_N for predictor N, where a categorical's number is its level's
-  position; the same for y and w, and cluster, where the verb has them.
+  position; the same for y and w, and cluster, where the verb has them; given_weight, if it is above zero.
   With `keeps_data`, the source's own columns come too and an unknown level is not an error.
 -#}
 {% macro _numbers(spec, query, source, keeps_data=false) %}
   {% set inputs = dict(zip(query.key_names, spec.groups)) %}
   {% set numbers = {} %}
-  {% for label, given in [('y', spec.y), ('w', spec.weights)] + zip(range(1, 52), spec.predictors) | list if given %}
+  {% set labelled = {'y': spec.y, 'w': spec.weights} %}
+  {% do labelled.update(zip(spec.predictors | map(attribute='index'), spec.predictors)) %}
+  {% for label, given in labelled.items() if given %}
     {% set column = '_ols_input_' ~ label %}
+    {% if given.levels %}
+      {% set number = dbt_ols._to_level(spec, column, given, is_strict=not keeps_data) %}
+    {% else %}
+      {% set number = dbt_ols._to_number(spec, column, given.name) %}
+    {% endif %}
     {% do inputs.update({'input_' ~ label: given}) %}
-    {% do numbers.update({
-      'number_' ~ label: dbt_ols._to_level(spec, column, given, not keeps_data) if given.levels else dbt_ols._to_number(spec, column, given.name)
-    }) %}
+    {% do numbers.update({'number_' ~ label: number}) %}
   {% endfor %}
   {% do inputs.update({'cluster': spec.cluster} if spec.cluster else {}) %}
 
@@ -22,7 +27,8 @@
     {% do return(frame) %}
   {% endif %}
   {% set error = dbt_ols._raise(spec, [
-    'the weight `' ~ spec.weights.name ~ '` is ', ['number_w'], '. Weights cannot be negative: correct the row or filter it out.',
+    'the weight `' ~ spec.weights.name ~ '` is ', ['number_w'],
+    '. Weights cannot be negative: correct the row or filter it out.',
   ]) %}
   {% do return(dbt_ols._derive(frame, 'weighted', {
     'given_weight': 'case when number_w > 0 then number_w when number_w < 0 then ' ~ error ~ ' end',
@@ -30,7 +36,10 @@
 {% endmacro %}
 
 
-{#- A column for each name → {sql} of `inputs`: the only place where the user's SQL is evaluated. -#}
+{#-
+  A column for each name → {sql} of `inputs`: the only place where the user's SQL is evaluated.
+  `blank` is the NULL that Spark's conversions read in place of a column of the wrong type.
+-#}
 {% macro _inputs(query, inputs, source, keeps_data=false) %}
   {% set items = ['*'] if keeps_data else [] %}
   {% set named = dict(inputs, blank={'sql': 'null'}) %}
@@ -68,10 +77,11 @@
   {% set is_usable = dbt_ols._is_finite(needed | join(' + ')) ~ (' and cluster is not null' if spec.cluster else '') %}
   {% set masked = dbt_ols._derive(numbers, 'masked', {'mask': 'case when ' ~ is_usable ~ ' then 0e0 end'}) %}
 
-  {% set columns = {'value[i]': []} %}
+  {% set values = [] %}
   {% for value in dbt_ols._slot_values(slots) + ['number_y'] %}
-    {% do columns['value[i]'].append(value ~ ' + mask') %}
+    {% do values.append(value ~ ' + mask') %}
   {% endfor %}
+  {% set columns = {'value[i]': values} %}
   {% do columns.update({'w': 'given_weight + mask'} if spec.weights else {}) %}
   {% do return(dbt_ols._streamed(dbt_ols._derive(masked, 'rows', columns))) %}
 {% endmacro %}

@@ -3,7 +3,8 @@
 
   In: the tallies, anchor[i], total[i], product[i,j].
   Out: the tallies; the means as anchor[i] + offset[i]; a[i,j], swept; slope[k], intercept, rss, rank;
-  xy[i], the last column of the equations, where xy[y] is the total sum of squares; and for error bounds:
+  n_lost, the terms that the sweep dropped; xy[i], the last column of the equations, where xy[y] is the
+  total sum of squares; and for error bounds:
 
     rounding    the relative error of one sum
     scale[i]    the sum of squares that this error is relative to
@@ -51,7 +52,8 @@
   {% if spec.is_ridge %}
     {% do columns.update({'penalty[k]': [], 'noise[k]': []}) %}
     {% for term in spec.terms %}
-      {% do columns['noise[k]'].append((from_sums if term.penalty else noise) | replace('[k]', '[' ~ loop.index ~ ']')) %}
+      {% set own_noise = from_sums if term.penalty else noise %}
+      {% do columns['noise[k]'].append(own_noise | replace('[k]', '[' ~ loop.index ~ ']')) %}
       {% do columns['penalty[k]'].append('n_obs * ' ~ dbt_ols._double_literal(term.penalty)) %}
     {% endfor %}
   {% endif %}
@@ -69,18 +71,23 @@
 {% endmacro %}
 
 
-{#- Pearson's r, for the one-term models whose R² is not its square. -#}
+{#-
+  Pearson's r, for the one-term models whose R² is not its square.
+
+  Out: correlation; has_cancelled, where centring may have cost it more than 1e-10.
+-#}
 {% macro _with_correlation(centred) %}
   {% set both_vary = 'low[1] < high[1] and a[1,1] > ' ~ dbt_ols._value_rounding('size[1]')
     ~ ' and a[y,y] > ' ~ dbt_ols._value_rounding('size[y]') %}
+  {% set either_is_rough = '1e10 * rounding * scale[1] > a[1,1] or 1e10 * rounding * scale[y] > a[y,y]' %}
   {% do return(dbt_ols._derive(centred, 'correlated', {
     'correlation': 'case when ' ~ both_vary ~ ' then greatest(-1, least(1, a[1,y] / sqrt(a[1,1] * a[y,y]))) end',
-    'has_cancelled': 'low[1] < high[1] and (1e10 * rounding * scale[1] > a[1,1] or 1e10 * rounding * scale[y] > a[y,y])',
+    'has_cancelled': 'low[1] < high[1] and (' ~ either_is_rough ~ ')',
   })) %}
 {% endmacro %}
 
 
-{#- The sum of squares that rounding to DOUBLE can explain: a few last places of each value. -#}
+{#- The sum of squares that rounding to DOUBLE can explain: a few last places of each value, and a floor above 0. -#}
 {% macro _value_rounding(sum_of_squares) %}
   {% do return('1e-30 * ' ~ sum_of_squares ~ ' + 1e-130') %}
 {% endmacro %}
@@ -88,12 +95,14 @@
 
 {#- Whether each term is known to be out before any arithmetic: an absent level, or an exact constant. -#}
 {% macro _skipped_terms(spec) %}
+  {% set is_constant = 'low[{0}] = high[{0}]' if spec.intercept else 'low[{0}] = 0 and high[{0}] = 0' %}
   {% set tests = [] %}
   {% for term in spec.terms %}
-    {% set is_constant = 'low[{0}] = high[{0}]' if spec.intercept else 'low[{0}] = 0 and high[{0}] = 0' %}
-    {% do tests.append(
-      dbt_ols._is_absent(term, loop.index) if term.level else 'false' if term.penalty else is_constant.format(loop.index)
-    ) %}
+    {% if term.level %}
+      {% do tests.append(dbt_ols._is_absent(term, loop.index)) %}
+    {% else %}
+      {% do tests.append('false' if term.penalty else is_constant.format(loop.index)) %}
+    {% endif %}
   {% endfor %}
   {% do return(tests) %}
 {% endmacro %}

@@ -9,27 +9,29 @@
     terms               what `coefficients` lists
     anchors, offsets    each slot's mean, then y's, as anchor + offset; zeros without an intercept
     slopes, lows, highs by slot; a level that the group never had has a high of 0
-    inverse             (X'X)⁻¹ about the means, then the level there, as an upper triangle; NULL for ridge
+    inverse             (X'X)⁻¹ about the means, then the height there, as an upper triangle; NULL for ridge
     covariance          the same shape, if it is not sigma²·inverse; else NULL
 -#}
 {% macro _store_model(spec, frame) %}
-  {% set indexes = [] %}
+  {#- Each slot's index among the terms. A reference level has none, and a high of 1 if the group has it. -#}
   {% set keys = spec.terms | map(attribute='key') | list %}
+  {% set indexes = [] %}
   {% set highs = [] %}
   {% for slot in spec.slots %}
-    {% do indexes.append(keys.index(slot.key) + 1 if slot.key in keys else none) %}
-    {% do highs.append(dbt_ols._sql(
-      frame, 'high[' ~ indexes[-1] ~ ']' if indexes[-1] else 'cast(first_level_' ~ slot.predictor.index ~ ' = 1 as double)'
-    )) %}
+    {% set index = keys.index(slot.key) + 1 if slot.key in keys else none %}
+    {% set has_reference = 'cast(first_level_' ~ slot.predictor.index ~ ' = 1 as double)' %}
+    {% do indexes.append(index) %}
+    {% do highs.append('high[' ~ index ~ ']' if index else has_reference) %}
   {% endfor %}
   {% set with_y = indexes + [frame.size + 1] %}
+  {% set is_weighted = 'is_weighted' if 'is_weighted' in frame.columns else (spec.weights is not none) | lower %}
   {% set no_matrix = 'cast(null as ' ~ spec.engine.list_of_doubles ~ ')' %}
 
   {% do return(dbt_ols._struct(spec.engine, {
     'version': '1',
     'names': dbt_ols._literal(spec.engine, dbt_ols._signature(spec, spec.groups)),
     'has_intercept': spec.intercept | lower,
-    'is_weighted': dbt_ols._sql(frame, 'is_weighted' if 'is_weighted' in frame.columns else (spec.weights is not none) | lower),
+    'is_weighted': dbt_ols._sql(frame, is_weighted),
     'rank': dbt_ols._sql(frame, 'rank'),
     'df': dbt_ols._sql(frame, 'cast(df_test as double)'),
     'sigma': dbt_ols._sql(frame, 'sqrt(variance)'),
@@ -40,40 +42,58 @@
     'offsets': dbt_ols._stored_vector(frame, 'offset', with_y),
     'slopes': dbt_ols._stored_vector(frame, 'slope', indexes),
     'lows': dbt_ols._stored_vector(frame, 'low', indexes),
-    'highs': spec.engine.list.format(highs | join(', ')),
+    'highs': spec.engine.list.format(dbt_ols._sql(frame, highs | join(', '))),
     'inverse': no_matrix if spec.is_ridge else dbt_ols._stored_matrix(frame, 'inverse', with_y),
     'covariance': dbt_ols._stored_matrix(frame, 'covariance', with_y) if 'covariance' in frame.columns else no_matrix,
   })) %}
 {% endmacro %}
 
 
-{#- `is_zero` marks an estimate of a perfect fit that is zero to within rounding. -#}
+{#-
+  A list with a struct for each term. `is_zero` marks an estimate of a perfect fit that is zero to within rounding,
+  given its `factor`: its entry on the diagonal of (X'X)⁻¹.
+-#}
 {% macro _stored_terms(spec, frame) %}
-  {% set terms = [(0, 'intercept', 'intercept', 'intercept_variance', dbt_ols._intercept_factor(), none)] if spec.intercept else [] %}
+  {% set terms = [] %}
+  {% if spec.intercept %}
+    {% do terms.append({
+      'index': 0,
+      'name': 'intercept',
+      'cell': 'intercept',
+      'estimate': 'intercept',
+      'variance': 'intercept_variance',
+      'factor': dbt_ols._intercept_factor(),
+    }) %}
+  {% endif %}
   {% for term in spec.terms %}
     {% set k = loop.index %}
-    {% do terms.append((
-      k, term.name, dbt_ols._if_estimated(k, 'slope[' ~ k ~ ']'), dbt_ols._if_estimated(k, 'slope_variance[' ~ k ~ ']'),
-      'inverse[{0},{0}]'.format(k), term.predictor if term.has_reference else none,
-    )) %}
+    {% do terms.append({
+      'index': k,
+      'name': term.name,
+      'cell': 'slope[' ~ k ~ ']',
+      'estimate': dbt_ols._if_estimated(k, 'slope[' ~ k ~ ']'),
+      'variance': dbt_ols._if_estimated(k, 'slope_variance[' ~ k ~ ']'),
+      'factor': 'inverse[{0},{0}]'.format(k),
+      'reference': dbt_ols._reference_level(spec, term.predictor) if term.has_reference,
+    }) %}
   {% endfor %}
 
   {% set structs = [] %}
-  {% for index, name, estimate, variance, factor, categorical in terms %}
-    {% set cell = 'slope[' ~ index ~ ']' if index else 'intercept' %}
+  {% for term in terms %}
     {% do structs.append(dbt_ols._struct(spec.engine, {
-      'term': dbt_ols._literal(spec.engine, name),
-      'term_index': index,
-      'estimate': dbt_ols._sql(frame, estimate),
-      'std_error': dbt_ols._sql(frame, 'sqrt(' ~ variance ~ ')'),
-      'is_zero': dbt_ols._sql(frame, 'is_perfect and ' ~ cell ~ ' * ' ~ cell ~ ' <= negligible * ' ~ factor),
-      'reference_level': dbt_ols._reference_level(spec, categorical) if categorical else 'cast(null as string)',
+      'term': dbt_ols._literal(spec.engine, term.name),
+      'term_index': term.index,
+      'estimate': dbt_ols._sql(frame, term.estimate),
+      'std_error': dbt_ols._sql(frame, 'sqrt(' ~ term.variance ~ ')'),
+      'is_zero': dbt_ols._sql(frame, 'is_perfect and {0} * {0} <= negligible * {1}'.format(term.cell, term.factor)),
+      'reference_level': term.reference or 'cast(null as string)',
     })) %}
   {% endfor %}
   {% do return(spec.engine.list.format(structs | join(', '))) %}
 {% endmacro %}
 
 
+{#- The label of the first level that the group has. -#}
 {% macro _reference_level(spec, predictor) %}
   {% set labels = [] %}
   {% for level in predictor.levels %}

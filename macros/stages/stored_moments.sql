@@ -29,7 +29,7 @@
 {% endmacro %}
 
 
-{#- Order, letter case, quotes and spacing make no difference. -#}
+{#- Order, letter case, quotes and spacing make no difference. 15 hexadecimal digits fit a BIGINT. -#}
 {% macro _fingerprint(spec) %}
   {% set texts = [] %}
   {% for given in [spec.y, spec.weights] + spec.predictors | sort(attribute='name') %}
@@ -71,13 +71,21 @@
     {% do columns.update({field: 'stored.' ~ field}) %}
   {% endfor %}
   {% for predictor in spec.predictors if predictor.levels %}
-    {% set branches = [] %}
-    {% for slot in dbt_ols._slots([predictor]) %}
-      {% do branches.append('when ' ~ dbt_ols._stored_cells(spec, 'highs', [keys.index(slot.key) + 1])[0] ~ ' > 0 then ' ~ slot.level) %}
-    {% endfor %}
-    {% do columns.update({'first_level_' ~ predictor.index: 'case ' ~ branches | join(' ') ~ ' end'}) %}
+    {% do columns.update({'first_level_' ~ predictor.index: dbt_ols._first_stored_level(spec, predictor, keys)}) %}
   {% endfor %}
-  {% do return(dbt_ols._derive(inputs, 'batches', columns, keep=query.key_names, where=dbt_ols._moments_guard(spec, inputs))) %}
+  {% set guard = dbt_ols._moments_guard(spec, inputs) %}
+  {% do return(dbt_ols._derive(inputs, 'batches', columns, keep=query.key_names, where=guard)) %}
+{% endmacro %}
+
+
+{#- The position of the first level that a batch has. `keys` are those of the stored slots. -#}
+{% macro _first_stored_level(spec, predictor, keys) %}
+  {% set branches = [] %}
+  {% for slot in dbt_ols._slots([predictor]) %}
+    {% set high = dbt_ols._stored_cells(spec, 'highs', [keys.index(slot.key) + 1]) | first %}
+    {% do branches.append('when ' ~ high ~ ' > 0 then ' ~ slot.level) %}
+  {% endfor %}
+  {% do return('case ' ~ branches | join(' ') ~ ' end') %}
 {% endmacro %}
 
 

@@ -6,22 +6,29 @@
 
 
 {#-
-  The first pass. Numbers are anchored at 0, and times at 2025-01-01, which suits most dates.
+  The first pass. Numbers are anchored at 0, and times at 2025-01-01 (day 20089), which suits most dates.
 
   In: the rows.
   Out: n_rows, n_obs, weight, log_weight, low[k], high[k], first_level_N, anchor[i], total[i], and
   product[i,j] if `with_products`.
 -#}
 {% macro _first_sums(spec, slots, rows, with_products=true) %}
+  {% set time_anchor = 20089 %}
+  {% set if_time = 'case when ' ~ dbt_ols._has_type('{0}', 'time') ~ ' then {1} else {2} end' %}
+  {#- `0 * count(*)` keeps Spark from taking an anchor for a constant, and moving its aggregate. -#}
+  {% set aggregated_anchor = time_anchor ~ 'e0 + 0 * count(*)' %}
   {% set gaps = [] %}
   {% set anchors = [] %}
-  {#- `0 * count(*)` keeps Spark from taking an anchor for a constant, and moving its aggregate. -#}
   {% for slot in slots + [none] %}
     {% set value = 'value[' ~ loop.index ~ ']' %}
     {% set input = 'input_' ~ (slot.predictor.index if slot else 'y') %}
-    {% set if_time = 'case when ' ~ dbt_ols._has_type('{0}', 'time') ~ ' then {1} else {2} end' %}
-    {% do gaps.append(value if slot.level else if_time.format(input, value ~ ' - 20089', value)) %}
-    {% do anchors.append('0e0' if slot.level else if_time.format('any_value(' ~ input ~ ')', '20089e0 + 0 * count(*)', '0e0')) %}
+    {% if slot.level %}
+      {% do gaps.append(value) %}
+      {% do anchors.append('0e0') %}
+    {% else %}
+      {% do gaps.append(if_time.format(input, value ~ ' - ' ~ time_anchor, value)) %}
+      {% do anchors.append(if_time.format('any_value(' ~ input ~ ')', aggregated_anchor, '0e0')) %}
+    {% endif %}
   {% endfor %}
 
   {% set sums = {
@@ -50,7 +57,8 @@
   {% set anchored = dbt_ols._computed_once(
     dbt_ols._derive(groups, 'anchored', {'anchor[i]': 'mean[i]'}, keep=dbt_ols._tallies(groups), where=where)
   ) %}
-  {% set gaps = dbt_ols._derive(dbt_ols._rows_of(rows, anchored, ['anchor'], where is not none), 'gaps', {'gap[i]': 'value[i] - anchor[i]'}) %}
+  {% set joined = dbt_ols._rows_of(rows, anchored, ['anchor'], is_few=where is not none) %}
+  {% set gaps = dbt_ols._derive(joined, 'gaps', {'gap[i]': 'value[i] - anchor[i]'}) %}
   {% do return(dbt_ols._join(anchored, dbt_ols._sum_rows(gaps, dbt_ols._gap_sums(spec)), 'recentred')) %}
 {% endmacro %}
 
@@ -90,25 +98,33 @@
   {% endif %}
 
   {% set dealt = dbt_ols._derive(rows, 'dealt', {'lane': rows.engine.lane.format('value[y]')}) %}
+  {#- A lane's counts are summed and its extremes compared. Anchors, the one list, are the same in every lane. -#}
+  {% set across_lanes = {'count': 'cast(coalesce(sum({}), 0) as bigint)', 'min': 'min({})', 'max': 'max({})'} %}
   {% set totals = {} %}
   {% for target, formula in sums.items() %}
     {% set function = formula.partition('(')[0] if formula is string else 'max' %}
-    {% set total = {'count': 'cast(coalesce(sum({}), 0) as bigint)', 'min': 'min({})', 'max': 'max({})'} %}
-    {% do totals.update({target: total.get(function, 'exact_sum({})').format(target)}) %}
+    {% do totals.update({target: across_lanes.get(function, 'exact_sum({})').format(target)}) %}
   {% endfor %}
   {% do return(dbt_ols._aggregate(dbt_ols._aggregate(dealt, 'lanes', sums, ['lane']), 'sums', totals, [])) %}
 {% endmacro %}
 
 
-{#- A condition on sums that refuses values whose squares would overflow or underflow further on. A tiny term counts as constant. -#}
+{#-
+  A condition on sums that refuses values whose squares would overflow or underflow further on.
+  Only y can be too small: a tiny term counts as constant.
+-#}
 {% macro _within_range(spec) %}
-  {% set names = ([spec.y] + spec.predictors | rejectattr('levels') | list) | map(attribute='name') | join('`, `') %}
-  {% do return(dbt_ols._guard([
-    ('product[y,y] + sum{m: product[m,m]} > 1e135', dbt_ols._raise(spec, [
-      'one of `' ~ names ~ '` has values that, with their weights, are too large to square. Rescale them to below 1e60.',
-    ])),
-    ('product[y,y] + weight * anchor[y] * anchor[y] < 1e-100 and product[y,y] + abs(total[y]) + abs(anchor[y]) > 0', dbt_ols._raise(spec, [
-      '`' ~ spec.y.name ~ '` has a group whose values, with their weights, are too small to square. Rescale them to above 1e-45.',
-    ])),
-  ])) %}
+  {% set numeric = [spec.y] + spec.predictors | rejectattr('levels') | list %}
+  {% set is_huge = 'product[y,y] + sum{m: product[m,m]} > 1e135' %}
+  {% set too_large = dbt_ols._raise(spec, [
+    'one of `' ~ numeric | join('`, `', attribute='name') ~ '` has values that, with their weights,'
+    ~ ' are too large to square. Rescale them to below 1e60.',
+  ]) %}
+  {% set is_tiny = 'product[y,y] + weight * anchor[y] * anchor[y] < 1e-100' %}
+  {% set is_not_zero = 'product[y,y] + abs(total[y]) + abs(anchor[y]) > 0' %}
+  {% set too_small = dbt_ols._raise(spec, [
+    '`' ~ spec.y.name ~ '` has a group whose values, with their weights,'
+    ~ ' are too small to square. Rescale them to above 1e-45.',
+  ]) %}
+  {% do return(dbt_ols._guard([(is_huge, too_large), (is_tiny ~ ' and ' ~ is_not_zero, too_small)])) %}
 {% endmacro %}

@@ -29,11 +29,12 @@
 
 {#- The number that a value spells, NULL for the usual marks of a missing one, or else an error. -#}
 {% macro _from_text(spec, column, name, is_text='true') %}
-  {#- JSON's quotes go with the white space. -#}
+  {#- JSON's quotes go with the white space: tab, line feed, carriage return and no-break space. -#}
   {% set text = "trim(both '\" ' || chr(9) || chr(10) || chr(13) || chr(160) from cast(" ~ column ~ ' as string))' %}
   {% set error = dbt_ols._raise(spec, [
     '`' ~ name ~ '` holds the ', ['typeof(' ~ column ~ ')'], " value '", [column], "', which is not a number."
-    ~ " Cast or correct it upstream, use replace(..., ',', '.') for decimal commas, or name a category in `categorical`.",
+    ~ " Cast or correct it upstream, use replace(..., ',', '.') for decimal commas,"
+    ~ ' or name a category in `categorical`.',
   ]) %}
   {% do return(
     'case when lower(' ~ text ~ ") not in ('', 'na', 'n/a', 'null') then coalesce(case when " ~ is_text
@@ -51,18 +52,21 @@
     ~ ' else try_cast(' ~ text ~ ' as double) end' %}
   {% set branches = [] %}
   {% for level in predictor.levels %}
-    {% set by_value = level.is_number and level.label | float | abs < 2 ** 53 %}
-    {% set match = number ~ ' = ' ~ dbt_ols._double_literal(level.label) if by_value else text ~ ' = ' ~ dbt_ols._literal(spec.engine, level.label) %}
+    {#- From 2⁵³, distinct integers share a DOUBLE, so those are matched as text. -#}
+    {% if level.is_number and level.label | float | abs < 2 ** 53 %}
+      {% set match = number ~ ' = ' ~ dbt_ols._double_literal(level.label) %}
+    {% else %}
+      {% set match = text ~ ' = ' ~ dbt_ols._literal(spec.engine, level.label) %}
+    {% endif %}
     {% do branches.append('when ' ~ match ~ ' then ' ~ loop.index) %}
   {% endfor %}
   {% set error = dbt_ols._raise(spec, [
     '`' ~ predictor.name ~ "` holds '", [column], "', which is not one of its levels: "
     ~ predictor.levels | map(attribute='label') | join(', ') ~ '. Add it to `categorical`, or filter it out.',
   ]) %}
-  {% do return(
-    'case ' ~ branches | join(' ') ~ ' when ' ~ column ~ ' is null or (' ~ dbt_ols._has_type(column, 'number')
-    ~ ' and not ' ~ dbt_ols._is_finite(number) ~ ') then null else ' ~ (error if is_strict else '0') ~ ' end'
-  ) %}
+  {% set is_not_finite = dbt_ols._has_type(column, 'number') ~ ' and not ' ~ dbt_ols._is_finite(number) %}
+  {% do branches.append('when ' ~ column ~ ' is null or (' ~ is_not_finite ~ ') then null') %}
+  {% do return('case ' ~ branches | join(' ') ~ ' else ' ~ (error if is_strict else '0') ~ ' end') %}
 {% endmacro %}
 
 

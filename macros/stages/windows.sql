@@ -24,7 +24,8 @@
   {% for name, subscript in batches.columns.items() if name not in batches.key_names %}
     {% do empty.update({name ~ ('[' ~ subscript ~ ']' if subscript else ''): 'null'}) %}
   {% endfor %}
-  {% set entries = dbt_ols._union([(forwards, none), (backwards, none), (dbt_ols._derive(placed, 'openings', empty), none)], 'entries') %}
+  {% set openings = dbt_ols._derive(placed, 'openings', empty) %}
+  {% set entries = dbt_ols._union([(forwards, none), (backwards, none), (openings, none)], 'entries') %}
 
   {#- 'end' sorts before 'source', which leaves a batch at the very opening out. -#}
   {% set merged = dbt_ols._running_merge(entries, groups + ["role = 'start'", 'block'], 'position, role') %}
@@ -32,7 +33,11 @@
 {% endmacro %}
 
 
-{#- Out: position, on an integer axis; opening, the last position before the window; block, counted in the window's unit. -#}
+{#-
+  Where each batch falls.
+
+  Out: position, on an integer axis; opening, the last position before the window; block, in the window's unit.
+-#}
 {% macro _blocks(spec, batches, order) %}
   {% set window = spec.window %}
   {% set is_count = window.unit == 'step' %}
@@ -40,25 +45,33 @@
     '`window` is ' ~ window.given ~ ', but `' ~ spec.order.name ~ '` is ', ['typeof(' ~ order ~ ')'],
     ". Use a number for an integer `order_by`, and text such as '28 days' for a date.",
   ]) %}
-  {% set position = 'try_cast(cast(' ~ order ~ ' as string) as bigint)' if is_count else spec.engine.microseconds.format(order) %}
+  {% set as_integer = 'try_cast(cast(' ~ order ~ ' as string) as bigint)' %}
+  {% set position = as_integer if is_count else spec.engine.microseconds.format(order) %}
   {% set placed = dbt_ols._derive(batches, 'positions', {'position': position}, where=dbt_ols._guard([
     ('not ' ~ dbt_ols._has_type(order, 'integer' if is_count else 'time'), wrong_kind),
   ])) %}
-  {% if window.unit != 'month' %}
-    {% do return(dbt_ols._derive(placed, 'blocks', {
-      'opening': 'position - ' ~ window.size, 'block': dbt_ols._round_down('position', window.size),
-    })) %}
+  {% if window.unit == 'month' %}
+    {% do return(dbt_ols._month_blocks(placed, window.size)) %}
   {% endif %}
+  {% do return(dbt_ols._derive(placed, 'blocks', {
+    'opening': 'position - ' ~ window.size,
+    'block': dbt_ols._round_down('position', window.size),
+  })) %}
+{% endmacro %}
 
-  {% set midnight = dbt_ols._round_down('position', 86400000000) %}
-  {% set date = "(date '1970-01-01' + cast(" ~ midnight ~ ' / 86400000000 as int))' %}
+
+{#- opening and block for a window of `n_months`, whose length follows the calendar. position is in microseconds. -#}
+{% macro _month_blocks(placed, n_months) %}
+  {% set day = 86400000000 %}
+  {% set midnight = dbt_ols._round_down('position', day) %}
+  {% set date = "(date '1970-01-01' + cast(" ~ midnight ~ ' / ' ~ day ~ ' as int))' %}
   {% set dated = dbt_ols._derive(placed, 'dates', {
     'months': '12 * year(' ~ date ~ ') + month(' ~ date ~ ') - 1',
-    'opening_date': 'cast(' ~ date ~ " - interval '" ~ window.size ~ "' month as date)",
+    'opening_date': 'cast(' ~ date ~ " - interval '" ~ n_months ~ "' month as date)",
   }) %}
   {% do return(dbt_ols._derive(dated, 'blocks', {
-    'opening': spec.engine.microseconds.format('_ols_opening_date') ~ ' + (position - ' ~ midnight ~ ')',
-    'block': dbt_ols._round_down('months', window.size),
+    'opening': placed.engine.microseconds.format('_ols_opening_date') ~ ' + (position - ' ~ midnight ~ ')',
+    'block': dbt_ols._round_down('months', n_months),
   }, drop=['months', 'opening_date'])) %}
 {% endmacro %}
 
@@ -77,15 +90,18 @@
   where jump is the batch's mean less the mean before it. Every addend is a sum of squares.
 -#}
 {% macro _running_merge(batches, partition, order) %}
-  {% set window = ' over (partition by ' ~ partition | join(', ') ~ ' order by ' ~ order ~ ' rows between unbounded preceding and {})' %}
-  {% set so_far = window.format('current row') %}
-  {% set before = window.format('1 preceding') %}
+  {% set ordering = 'partition by ' ~ partition | join(', ') ~ ' order by ' ~ order %}
+  {% set so_far = ' over (' ~ ordering ~ ' rows between unbounded preceding and current row)' %}
+  {% set before = ' over (' ~ ordering ~ ' rows between unbounded preceding and 1 preceding)' %}
 
   {% set based = dbt_ols._derive(batches, 'based', dict(dbt_ols._merged_tallies(batches, so_far), **{
     'own_weight': 'weight',
     'base[i]': batches.engine.first_not_null.format('anchor[i]') ~ so_far,
   })) %}
-  {% set gaps = dbt_ols._derive(based, 'gaps', {'gap[i]': 'anchor[i] - base[i] + offset[i]', 'mean[i]': 'anchor[i] + offset[i]'}) %}
+  {% set gaps = dbt_ols._derive(based, 'gaps', {
+    'gap[i]': 'anchor[i] - base[i] + offset[i]',
+    'mean[i]': 'anchor[i] + offset[i]',
+  }) %}
   {% set totals = dbt_ols._derive(gaps, 'running_totals', {
     'weight_before': 'exact_sum(own_weight)' ~ before,
     'gaps_before[i]': 'coalesce(exact_sum(own_weight * gap[i])' ~ before ~ ', 0)',
@@ -93,14 +109,16 @@
   }) %}
 
   {#- The first batch is the anchor, unless it is an outlier and zero is nearer. -#}
-  {% set nearer = 'case when abs(base[i]) * weight > 4 * abs(means_before[i] + coalesce(own_weight * mean[i], 0)) then {} else {} end' %}
+  {% set is_outlier = 'abs(base[i]) * weight > 4 * abs(means_before[i] + coalesce(own_weight * mean[i], 0))' %}
+  {% set nearer = 'case when ' ~ is_outlier ~ ' then {zero} else {base} end' %}
   {% set anchored = dbt_ols._derive(totals, 'anchored', {
-    'anchor[i]': nearer.format('0e0', 'base[i]'),
-    'gap[i]': nearer.format('mean[i]', 'gap[i]'),
-    'total_before[i]': nearer.format('means_before[i]', 'gaps_before[i]'),
+    'anchor[i]': nearer.format(zero='0e0', base='base[i]'),
+    'gap[i]': nearer.format(zero='mean[i]', base='gap[i]'),
+    'total_before[i]': nearer.format(zero='means_before[i]', base='gaps_before[i]'),
   }) %}
   {% set jump = '(gap[{0}] - total_before[{0}] / weight_before)' %}
-  {% set addend = 'coalesce(own_weight * weight_before / weight * ' ~ jump.format('i') ~ ' * ' ~ jump.format('j') ~ ', 0)' %}
+  {% set jumps = jump.format('i') ~ ' * ' ~ jump.format('j') %}
+  {% set addend = 'coalesce(own_weight * weight_before / weight * ' ~ jumps ~ ', 0)' %}
   {% do return(dbt_ols._derive(anchored, 'running', {
     'offset[i]': '(total_before[i] + coalesce(own_weight * gap[i], 0)) / weight',
     'a[i,j]': 'exact_sum(a[i,j] + ' ~ addend ~ ')' ~ so_far,
