@@ -38,16 +38,19 @@
 {% endmacro %}
 
 
-{#- Each cell of a matrix, from the first case that matches it. `at.get` reads i, j and p, and takes y by default. -#}
+{#- Each cell of a matrix, from the first case that matches it. -#}
 {% macro _cells_by_case(frame, cases, pivot) %}
   {% set bindings = dbt_ols._bindings(frame, 'i,j', pivot) %}
+  {% set y = frame.size + 1 %}
   {% set cells = {} %}
   {% for case, formula in cases.items() %}
     {% set row, column = case.split(',') %}
-    {% for at, cell in zip(bindings, dbt_ols._expand(frame, formula, bindings)) %}
-      {% if at.i == at.get(row, frame.size + 1) and at.j == at.get(column, frame.size + 1) %}
-        {% do cells.setdefault((at.j, at.i), cell) %}
-      {% endif %}
+    {% set matches = [] %}
+    {% for at in bindings if at.i == at[row] | default(y) and at.j == at[column] | default(y) %}
+      {% do matches.append(at) %}
+    {% endfor %}
+    {% for at, cell in zip(matches, dbt_ols._expand(frame, formula, matches)) %}
+      {% do cells.setdefault((at.j, at.i), cell) %}
     {% endfor %}
   {% endfor %}
   {% do return(cells.items() | sort | map('last') | list) %}

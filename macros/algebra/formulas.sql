@@ -16,41 +16,40 @@
 {#- The SQL of a formula at each binding. An index is bound to a number or to a lambda's variable. -#}
 {% macro _expand(frame, formula, bindings=[{}]) %}
   {% set tokens = dbt_ols._tokens(frame, formula) %}
-  {% set y = frame.size + 1 %}
-  {% set labels = frame.labels %}
+  {% set labels, listed = frame.labels, frame.listed %}
   {% set results = [] %}
-  {% for binding in bindings %}
-    {% set at = dict(binding, y=y) %}
-    {% set parts = [] %}
-    {#- The hot loop. A `set` directly in a branch would search dbt's context on every turn; `with` does not. -#}
-    {% for token in tokens %}
-      {% if token is string %}
-        {% do parts.append(token) %}
-      {% elif token[0] == 'sum' %}
-        {% with (_, index, limit, body) = token %}
-          {% do parts.append(dbt_ols._expand_sum(frame, index, at.get(limit, limit | int), body, binding)) %}
-        {% endwith %}
-      {% else %}
-        {% with (_, name, first, second) = token %}
-          {% set i = at.get(first, first | int) %}
-          {% set j = at.get(second, second | int) %}
-          {% if frame.listed %}
-            {% do parts.append(frame.engine.element.format(list=name, position=dbt_ols._position(frame, i, j))) %}
-          {% elif not j %}
-            {% do parts.append(name ~ '_' ~ labels[i]) %}
-          {% else %}
-            {% do parts.append(name ~ '_' ~ labels[i if i < j else j] ~ '_' ~ labels[j if i < j else i]) %}
-          {% endif %}
-        {% endwith %}
-      {% endif %}
-    {% endfor %}
-    {% do results.append(parts | join) %}
+  {% for at in bindings %}
+    {#- The hot loop. It prints, since each call costs a sandbox check, and a `set` a search of dbt's context. -#}
+    {% set sql -%}
+      {% for token in tokens -%}
+        {% if token is string -%}
+          {{ token }}
+        {%- else -%}
+          {% with i = at[token[2]] if token[2] is string else token[2],
+                  j = at[token[3]] if token[3] is string else token[3] -%}
+            {% if token[0] == 'sum' -%}
+              {{ dbt_ols._expand_sum(frame, token[4], i, token[1], at) }}
+            {%- elif listed -%}
+              {{ frame.engine.element.format(list=token[1], position=dbt_ols._position(frame, i, j)) }}
+            {%- elif j -%}
+              {{ token[1] }}_{{ labels[i if i < j else j] }}_{{ labels[j if i < j else i] }}
+            {%- else -%}
+              {{ token[1] }}_{{ labels[i] }}
+            {%- endif %}
+          {%- endwith %}
+        {%- endif %}
+      {%- endfor %}
+    {%- endset %}
+    {% do results.append(sql) %}
   {% endfor %}
   {% do return(results) %}
 {% endmacro %}
 
 
-{#- A formula as a list of plain text, ('cell', name, first, second) and ('sum', index, limit, body). -#}
+{#-
+  A formula as a list of plain text, ('cell', name, first, second) and ('sum', body, limit, 0, index).
+  A subscript that is the same at every binding is a number, and 0 if there is none.
+-#}
 {% macro _tokens(frame, formula) %}
   {% set quoted = "('[^']*')" %}
   {% set summation = 'sum\\{(\\w)(?: < (\\w+))?: ([^}]*)\\}' %}
@@ -58,11 +57,14 @@
   {% set punctuation = "([^'\\w.]+|\\.)" %}
   {% set pattern = [quoted, summation, word_or_cell, punctuation] | join('|') %}
   {% set tokens = [''] %}
+  {% set fixed = {'y': frame.size + 1, '': 0} %}
   {% for text, index, limit, body, word, first, second, rest in modules.re.findall(pattern, formula) %}
     {% if body %}
-      {% do tokens.extend([('sum', index, limit or 'y', body), '']) %}
+      {% do tokens.extend([('sum', body, fixed.get(limit or 'y', limit | int or limit), 0, index), '']) %}
     {% elif first %}
-      {% do tokens.extend([('cell', '_ols_' ~ word, first, second), '']) %}
+      {% with i = fixed.get(first, first | int or first), j = fixed.get(second, second | int or second) %}
+        {% do tokens.extend([('cell', '_ols_' ~ word, i, j), '']) %}
+      {% endwith %}
     {% elif word in frame.columns %}
       {% do tokens.append(tokens.pop() ~ '_ols_' ~ word) %}
     {% elif word == 'exact_sum' %}
@@ -134,5 +136,9 @@
   {% if frame.listed or not subscript %}
     {% do return(['_ols_' ~ name]) %}
   {% endif %}
-  {% do return(dbt_ols._expand(frame, name ~ '[' ~ subscript ~ ']', dbt_ols._bindings(frame, subscript))) %}
+  {% set array = name ~ '[' ~ subscript ~ ']' %}
+  {% if array not in frame.cell_names %}
+    {% do frame.cell_names.update({array: dbt_ols._expand(frame, array, dbt_ols._bindings(frame, subscript))}) %}
+  {% endif %}
+  {% do return(frame.cell_names[array]) %}
 {% endmacro %}

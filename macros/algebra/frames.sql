@@ -6,6 +6,7 @@
     key_names   the columns that identify a group
     size        the number of terms
     labels      index → how a cell's column name spells it
+    cell_names  each array's column names, once they have been worked out
     listed      whether arrays are lists
     ctes        every CTE so far, shared by all frames of the query
 -#}
@@ -16,7 +17,7 @@
   {% endfor %}
   {% do return({
     'engine': spec.engine, 'ctes': {}, 'name': none, 'columns': {}, 'key_names': keys,
-    'size': size, 'labels': range(size + 1) | list + ['y'], 'listed': false,
+    'size': size, 'labels': range(size + 1) | list + ['y'], 'cell_names': {}, 'listed': false,
   }) %}
 {% endmacro %}
 
@@ -123,7 +124,7 @@
   `left` joined to each group's one row in `right`, whose columns replace those of the same name.
   `is_few` hints that `right` is small.
 -#}
-{% macro _join(left, right, name, kind='inner', is_few=false) %}
+{% macro _join(left, right, name, kind='inner', is_few=false, where=none) %}
   {% set matches = [] %}
   {% for key in dbt_ols._columns(left, left.key_names) %}
     {% do matches.append('l.' ~ key ~ ' is not distinct from r.' ~ key) %}
@@ -133,8 +134,10 @@
   {% set hint = left.engine.small_right_side if is_few else '' %}
   {% set from_left = 'l.' ~ dbt_ols._all_but(left, left.columns | select('in', added)) %}
   {% set from_right = 'r.' ~ dbt_ols._columns(right, added) | join(', r.') %}
-  {% set query = dbt_ols._select([hint ~ from_left, from_right], left.name ~ ' as l', clause) %}
-  {% do return(dbt_ols._add_cte(left, name, query, dict(left.columns, **right.columns))) %}
+  {% set columns = dict(left.columns, **right.columns) %}
+  {% set filter = '\n  where ' ~ dbt_ols._sql(dict(left, columns=columns), where) if where else '' %}
+  {% set query = dbt_ols._select([hint ~ from_left, from_right], left.name ~ ' as l', clause ~ filter) %}
+  {% do return(dbt_ols._add_cte(left, name, query, columns)) %}
 {% endmacro %}
 
 

@@ -14,6 +14,8 @@
     {% do dbt_ols._refuse(verb, argument, text, "Pass a column or SQL expression as text, such as 'price'.") %}
   {% elif modules.re.fullmatch('\\s*\\w+(\\s*,\\s*\\w+)+\\s*', text) %}
     {% do dbt_ols._refuse(verb, argument, text, "Give each expression its own string, as in ['a', 'b'].") %}
+  {% elif modules.re.search('(?i)\\sas\\s+\\w+\\s*$', text) and '--' not in text %}
+    {% do dbt_ols._refuse(verb, argument, text, "Leave out `as`. A mapping gives a name: {'log_price': 'ln(price)'}.") %}
   {% endif %}
 
   {#- A piece is a string literal, a name in either kind of quotes, or what lies between them. -#}
@@ -48,7 +50,7 @@
       {% do named.append(dict(dbt_ols._expression(verb, argument, text), name=name)) %}
     {% endfor %}
   {% elif value is not none %}
-    {% for text in (value if value is iterable and value is not string else [value]) %}
+    {% for text in (value if value is defined and value is iterable and value is not string else [value]) %}
       {% do named.append(dbt_ols._expression(verb, argument, text)) %}
     {% endfor %}
   {% endif %}

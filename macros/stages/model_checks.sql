@@ -1,8 +1,7 @@
 {#- The condition that a stored fit suits the call, and that joining it will not multiply the rows of `data`. -#}
 {% macro _model_guard(spec, counted, data) %}
   {% set signature = dbt_ols._signature(spec, spec.groups) %}
-  {% set checks = [
-    dbt_ols._known_version(spec, '_ols_model', '_model'),
+  {% set checks = dbt_ols._format_checks(spec, '_ols_model', '_model') + [
     ('_ols_model.names <> ' ~ dbt_ols._literal(spec.engine, signature), dbt_ols._raise(spec, [
       'the fit was made with ', ['_ols_model.names'],
       ', but this call has ' ~ signature ~ '. Pass the same `x`, `categorical` and `group_by` as the fit.',

@@ -45,7 +45,7 @@
     engine.star_except.format(outputs.fit | join(', ')),
     'n_obs as _ols_n_obs', 'fit_status as _ols_status', '_model.df as _ols_df', '_model.terms as _ols_terms',
   ] %}
-  {% set is_known = dbt_ols._guard([dbt_ols._known_version(spec, '_model', '_model')]) %}
+  {% set is_known = dbt_ols._guard(dbt_ols._format_checks(spec, '_model', '_model')) %}
   {% set checked = dbt_ols._select(items, fit, 'where ' ~ is_known) %}
   {% set columns = {}.fromkeys(['n_obs', 'status', 'df'], '') %}
   {% set models = dbt_ols._add_cte(dbt_ols._new_query(spec, 0), 'models', checked, columns) %}

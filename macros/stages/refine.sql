@@ -11,12 +11,13 @@
   {% set w = dbt_ols._times_weight(spec) %}
   {% set coarse = dbt_ols._computed_once(dbt_ols._coarse_fit(groups, where)) %}
   {% set sums = dbt_ols._sum_rows(dbt_ols._exact_residuals(rows, coarse, is_few=true), {
+    'n_again': 'count(mask)',
     'e_total': 'exact_sum(' ~ w ~ 'e)',
     'e_squares': 'exact_sum(' ~ w ~ 'e * e)',
     'e_products[k]': 'exact_sum(' ~ w ~ 'e * gap[k])',
   }) %}
 
-  {% set gradient = dbt_ols._derive(dbt_ols._join(coarse, sums, 'revisited'), 'gradient', {
+  {% set gradient = dbt_ols._derive(dbt_ols._with_later_sums(spec, coarse, sums), 'gradient', {
     'e_mean': 'e_total / weight' if spec.intercept else '0e0',
     'xe[k]': 'e_products[k] - e_total * shift[k]',
     'origin_head[i]': '(origin[i] + reach * cutter[i]) - reach * cutter[i]',

@@ -27,7 +27,7 @@
   {% set residual_noise = '5e-22 * (1 + condition)
     * (negligible + rss + case when cutter[y] > 0 then 1e-14 else 1 end * explained)' %}
   {% set inverse_noise = 'pow(5e4 * rounding * condition, 2) * variance' %}
-  {% set scaled = dbt_ols._derive(dbt_ols._join(groups, sums, 'sandwich'), 'scaled', {
+  {% set scaled = dbt_ols._derive(dbt_ols._with_later_sums(spec, groups, sums), 'scaled', {
     'factor': 'case when ' ~ is_defined ~ ' then ' ~ factor ~ ' end',
     'df_test': 'case when ' ~ is_defined ~ ' then ' ~ df ~ ' end',
     'u_noise': residual_noise ~ ' + ' ~ inverse_noise,
@@ -75,13 +75,14 @@
   } %}
   {% if not spec.cluster %}
     {% do sums.update({'slack': 'min(slack)'} if spec.std_errors in ['hc2', 'hc3'] else {}) %}
-    {% do return(dbt_ols._sum_rows(influences, sums)) %}
+    {% do return(dbt_ols._sum_rows(influences, dict(sums, n_again='count(mask)'))) %}
   {% endif %}
 
   {% set keys = influences.key_names %}
-  {% set totals = {'u[i]': 'exact_sum(u[i])', 'u_intercept': 'exact_sum(u_intercept)'} %}
+  {% set totals = {'u[i]': 'exact_sum(u[i])', 'u_intercept': 'exact_sum(u_intercept)', 'n_again': 'count(mask)'} %}
   {% set clusters = dbt_ols._aggregate(influences, 'clusters', totals, keys + ['cluster']) %}
-  {% do return(dbt_ols._pack(dbt_ols._aggregate(clusters, 'sums', dict(sums, n_clusters='count(u[y])'), keys))) %}
+  {% do sums.update({'n_clusters': 'count(u[y])', 'n_again': 'coalesce(sum(n_again), 0)'}) %}
+  {% do return(dbt_ols._pack(dbt_ols._aggregate(clusters, 'sums', sums, keys))) %}
 {% endmacro %}
 
 

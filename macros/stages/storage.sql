@@ -20,10 +20,15 @@
 {% endmacro %}
 
 
-{#- A `_guard` check of the format version in `column`, which users know as `name`. -#}
-{% macro _known_version(spec, column, name) %}
-  {% do return((column ~ '.version is distinct from 1', dbt_ols._raise(spec, [
-    '`' ~ name ~ '` has format version ', ['coalesce(cast(' ~ column ~ ".version as string), 'NULL')"],
-    ', and this release reads version 1. Upgrade dbt_ols, or rebuild the table with --full-refresh.',
-  ]))) %}
+{#- `_guard` checks that `column`, which users know as `name`, is there and in a known format. -#}
+{% macro _format_checks(spec, column, name) %}
+  {% do return([
+    (column ~ '.version is null', dbt_ols._raise(spec, [
+      '`' ~ name ~ '` is NULL. Pass only rows that dbt_ols made, with that column as it was.',
+    ])),
+    (column ~ '.version <> 1', dbt_ols._raise(spec, [
+      '`' ~ name ~ '` has format version ', [column ~ '.version'],
+      ', and this release reads version 1. Upgrade dbt_ols, or rebuild the table with --full-refresh.',
+    ])),
+  ]) %}
 {% endmacro %}

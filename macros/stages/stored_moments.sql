@@ -3,6 +3,7 @@
 
     version, names       the format, and the `_signature` that readers must match
     fingerprint          a hash of the expressions, which rows that are merged must share
+    mappings             the groups that were mapped, which `fit_moments` must not map again
     is_weighted, n_rows, n_obs, weight, log_weight
     anchors, offsets     each slot's mean, then y's, as anchor + offset: one DOUBLE would lose digits in a merge
     lows, highs          each slot's range
@@ -15,6 +16,7 @@
     'version': '1',
     'names': dbt_ols._literal(spec.engine, dbt_ols._signature(spec, [])),
     'fingerprint': 'cast(' ~ dbt_ols._fingerprint(spec) ~ ' as bigint)',
+    'mappings': dbt_ols._literal(spec.engine, dbt_ols._mappings(spec.groups)),
     'is_weighted': (spec.weights is not none) | lower,
     'n_rows': '_ols_n_rows',
     'n_obs': '_ols_n_obs',
@@ -26,6 +28,15 @@
     'highs': dbt_ols._stored_vector(centred, 'high', slots),
     'products': dbt_ols._stored_matrix(centred, 'a', with_y),
   })) %}
+{% endmacro %}
+
+
+{% macro _mappings(groups) %}
+  {% set mappings = [] %}
+  {% for group in groups if group.text | lower != group.name | lower %}
+    {% do mappings.append('<' ~ group.name ~ ':' ~ group.text.split() | join ~ '>') %}
+  {% endfor %}
+  {% do return(mappings | join | lower) %}
 {% endmacro %}
 
 
@@ -101,8 +112,7 @@
 {% macro _moments_guard(spec, inputs) %}
   {% set signature = dbt_ols._signature(spec, []) %}
   {% set remedy = 'If the specification has changed, rebuild the moments with --full-refresh.' %}
-  {% do return(dbt_ols._guard([
-    dbt_ols._known_version(spec, '_ols_stored', '_moments'),
+  {% set checks = dbt_ols._format_checks(spec, '_ols_stored', '_moments') + [
     ('stored.names <> ' ~ dbt_ols._literal(spec.engine, signature), dbt_ols._raise(spec, [
       'some moments were made with ', ['stored.names'],
       ', but this call has ' ~ signature ~ '. Pass the same `x` and `categorical` as `moments`. ' ~ remedy,
@@ -110,5 +120,12 @@
     ('stored.fingerprint <> (select min(stored.fingerprint) from ' ~ inputs.name ~ ')', dbt_ols._raise(spec, [
       'the moments come from different specifications of `y`, `x` or `weights`. ' ~ remedy,
     ])),
-  ])) %}
+  ] %}
+  {% for group in spec.groups if group.text | lower != group.name | lower %}
+    {% set is_repeated = 'contains(stored.mappings, ' ~ dbt_ols._literal(spec.engine, dbt_ols._mappings([group])) ~ ')' %}
+    {% do checks.append((is_repeated, dbt_ols._raise(spec, [
+      '`moments` has already computed `' ~ group.name ~ '` as ' ~ group.text ~ '. Pass its name alone.',
+    ]))) %}
+  {% endfor %}
+  {% do return(dbt_ols._guard(checks)) %}
 {% endmacro %}

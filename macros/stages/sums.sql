@@ -59,7 +59,8 @@
   ) %}
   {% set joined = dbt_ols._rows_of(rows, anchored, ['anchor'], is_few=where is not none) %}
   {% set gaps = dbt_ols._derive(joined, 'gaps', {'gap[i]': 'value[i] - anchor[i]'}) %}
-  {% do return(dbt_ols._join(anchored, dbt_ols._sum_rows(gaps, dbt_ols._gap_sums(spec)), 'recentred')) %}
+  {% set sums = dbt_ols._sum_rows(gaps, dict(dbt_ols._gap_sums(spec), n_again='count(mask)')) %}
+  {% do return(dbt_ols._with_later_sums(spec, anchored, sums)) %}
 {% endmacro %}
 
 
@@ -83,6 +84,16 @@
 {#- The rows of the groups in `groups`, with those groups' columns `names`. If there are none, no row is read. -#}
 {% macro _rows_of(rows, groups, names, is_few=false) %}
   {% do return(dbt_ols._join(rows, dbt_ols._unpack(groups, names), 'rows_again', is_few=is_few)) %}
+{% endmacro %}
+
+
+{#- `groups` with the `sums` of a later pass, whose n_again must show that it saw as many rows as the first. -#}
+{% macro _with_later_sums(spec, groups, sums) %}
+  {% set changed = dbt_ols._raise(spec, [
+    '`data` gave different rows when it was read again, as a sample or random() does. Store it as a table first.',
+  ]) %}
+  {% set guard = dbt_ols._guard([('n_again is distinct from n_obs', changed)]) %}
+  {% do return(dbt_ols._join(groups, sums, 'revisited', 'left', where=guard)) %}
 {% endmacro %}
 
 

@@ -33,7 +33,7 @@
   {% set text = "trim(both '\" ' || chr(9) || chr(10) || chr(13) || chr(160) from cast(" ~ column ~ ' as string))' %}
   {% set error = dbt_ols._raise(spec, [
     '`' ~ name ~ '` holds the ', ['typeof(' ~ column ~ ')'], " value '", [column], "', which is not a number."
-    ~ " Cast or correct it upstream, use replace(..., ',', '.') for decimal commas,"
+    ~ " Correct it, cast it to a number or date, use replace(..., ',', '.') for decimal commas,"
     ~ ' or name a category in `categorical`.',
   ]) %}
   {% do return(
@@ -46,19 +46,17 @@
 {#- The position of a value among its predictor's levels. Any other value is an error, or 0 unless `is_strict`. -#}
 {% macro _to_level(spec, column, predictor, is_strict) %}
   {% set text = 'cast(' ~ column ~ ' as string)' %}
-  {#- A FLOAT's 0.1 is the level 0.1 only by way of its text. -#}
-  {% set number = 'case when ' ~ dbt_ols._has_type(column, 'number') ~ ' and lower(typeof(' ~ column ~ ")) <> 'float'"
-    ~ ' then ' ~ spec.engine.from_number.format(column)
+  {% set number = 'case when ' ~ dbt_ols._has_type(column, 'number') ~ ' then ' ~ spec.engine.from_number.format(column)
     ~ ' else try_cast(' ~ text ~ ' as double) end' %}
   {% set branches = [] %}
   {% for level in predictor.levels %}
-    {#- From 2⁵³, distinct integers share a DOUBLE, so those are matched as text. -#}
-    {% if level.is_number and level.label | float | abs < 2 ** 53 %}
-      {% set match = number ~ ' = ' ~ dbt_ols._double_literal(level.label) %}
-    {% else %}
-      {% set match = text ~ ' = ' ~ dbt_ols._literal(spec.engine, level.label) %}
-    {% endif %}
-    {% do branches.append('when ' ~ match ~ ' then ' ~ loop.index) %}
+    {#- From 2⁵³, distinct integers share a DOUBLE. A FLOAT's 0.1 is the level 0.1 only by way of its text. -#}
+    {% set by_number = level.is_number and level.label | float | abs < 2 ** 53 %}
+    {% set matches = [
+      number ~ ' = ' ~ dbt_ols._double_literal(level.label) if by_number,
+      text ~ ' = ' ~ dbt_ols._literal(spec.engine, level.label) if not by_number or '.' in level.label,
+    ] %}
+    {% do branches.append('when ' ~ matches | select | join(' or ') ~ ' then ' ~ loop.index) %}
   {% endfor %}
   {% set error = dbt_ols._raise(spec, [
     '`' ~ predictor.name ~ "` holds '", [column], "', which is not one of its levels: "

@@ -10,7 +10,11 @@
 {% macro _window_parts(spec, batches) %}
   {% set order = batches.key_names[-1] %}
   {% set groups = batches.key_names[:-1] %}
-  {% set batches = dbt_ols._derive(batches, 'steps', {'blank': 'null'}, drop=['mean', 'scale', 'size', 'rounding']) %}
+  {% set guard = dbt_ols._guard([(dbt_ols._has_type(order, 'text'), dbt_ols._raise(spec, [
+    '`' ~ spec.order.name ~ "` is text, in which '10' comes before '2'. Cast `order_by` to an integer or a date.",
+  ]))]) %}
+  {% set unused = ['mean', 'scale', 'size', 'rounding'] %}
+  {% set batches = dbt_ols._derive(batches, 'steps', {'blank': 'null'}, drop=unused, where=guard) %}
   {% if not spec.window %}
     {% do return(dbt_ols._running_merge(batches, groups + [order ~ ' is null'], order)) %}
   {% endif %}
