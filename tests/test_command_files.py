@@ -72,6 +72,11 @@ def test_ordinary_forms_give_the_same_rows(read, content, options):
         ("Sales in 2024,,\n" + CLEAN, [], ["'Sales in 2024'", "--skip"]),
         (CLEAN.replace("g,x,y", "g,rain,y"), [], ["'x' is not a column", "'g', 'rain', 'y'"]),
         (CLEAN, ["--x", "ln(x) + z"], ["'ln(x) + z' is not a column", "'g', 'x', 'y'"]),
+        *[
+            (CLEAN, [option, "x//10 as tens"], ["'x//10'", "floor(a / b)"])
+            for option in ("--y", "--x", "--group-by", "--categorical", "--weights", "--cluster")
+        ],
+        (CLEAN, ["--x", "divide(x, 10)"], ["floor(a / b)"]),
         (CLEAN, ["--x", "X"], ["--x has 'x' twice"]),
         (CLEAN + "a,1\n", ["--delimiter", ","], ["as many fields"]),
         (CLEAN.encode("latin-1"), [], ["not UTF-8", "--encoding"]),
@@ -114,6 +119,20 @@ def test_a_late_short_line_is_named(read):
 )
 def test_times_and_booleans(read, text, options, expected):
     assert read(f"g,x,y\na,{text},1\na,NA,2\n", *options) == [("a", expected, 1), ("a", None, 2)]
+
+
+def test_slashes_in_quotes_are_not_a_division(read):
+    options = ["--x", "a//b", "--x", 'ln("a//b")', "--categorical", "g = 'ftp://a'"]
+    assert read("g,x,y,a//b\na,1,2,3\n", *options) == [("a", 1, 2, 3)]
+
+
+@pytest.mark.parametrize(
+    "options", [["--cluster", "x"], ["--group-by", "y"], ["--x", "ln(z)", "--categorical", "z"]]
+)
+def test_a_label_that_is_computed_with_is_a_number(read, options):
+    rows = read("g;x;y;z\n01;1,5;2,5;3,5\n1;NA;NA;NA\n", "--decimal", ",", *options)
+    assert rows[0] == ("01", 1.5, 2.5, 3.5)[: 4 if "z" in options else 3]
+    assert set(rows[1]) == {"1", None}
 
 
 def test_a_heading_may_look_like_a_missing_value(read):

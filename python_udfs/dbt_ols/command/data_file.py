@@ -11,6 +11,7 @@ from pathlib import Path
 
 import duckdb
 
+from dbt_ols.command.errors import CommandError
 from dbt_ols.command.quoting import identifier, literal
 from dbt_ols.command.specification import Specification
 
@@ -52,6 +53,7 @@ class DataFile:
         used = [c for c in columns if any(c in v.reads for v in spec.numbers + spec.labels)]
         if is_parquet(self.path):
             return f"select\n{_lines(list(map(identifier, used)))}\nfrom {self._reader()}\n"
+        _refuse_integer_division(spec)
         items = [self._converted(name, _csv_type(name, columns[name], spec)) for name in used]
         return (
             f"select\n{_lines(items)}\nfrom {self._reader(all_varchar=True)}\n"
@@ -115,9 +117,21 @@ class DataFile:
         return f"read_{'parquet' if is_parquet(self.path) else 'csv'}(\n{_lines(arguments)}\n)"
 
 
+def _refuse_integer_division(spec: Specification) -> None:
+    """On a DOUBLE, DuckDB's `//` and its other name `divide` keep the fraction."""
+    for variable in spec.numbers + spec.labels:
+        unquoted = re.sub(r"""'[^']*'|"[^"]*\"""", "", variable.sql)
+        if re.search(r"//|\bdivide\s*\(", unquoted, re.IGNORECASE):
+            raise CommandError(
+                f"{variable.sql!r} would not round, as a CSV file's numbers are read as DOUBLE."
+                " Write floor(a / b) in place of a // b."
+            )
+
+
 def _csv_type(name: str, guessed: str, spec: Specification) -> str:
     """A type that no later row can be rounded to, or merged by."""
-    if any(v.column == name for v in spec.labels):
+    is_computed_with = any(name in v.reads for v in spec.numbers)
+    if any(v.column == name for v in spec.labels) and not is_computed_with:
         return "varchar"  # 01 is not 1
     if guessed.startswith("TIMESTAMP"):
         return "timestamptz"  # keeps an offset that only later rows have
