@@ -68,6 +68,23 @@ def test_parquet_without_an_intercept_and_with_robust_errors(command, sales):
     assert_same_fit(table, expected)
 
 
+def test_a_date_is_both_predictor_and_cluster(command, sales):
+    sales.assign(day=pd.to_datetime(sales.shop, unit="D")).to_csv("days.csv")
+    table = command.table("fit", "days.csv", "--y", "units", "--x", "day", "--cluster", "day")
+    model = smf.ols("units ~ shop", sales)
+    assert_same_fit(
+        table, model.fit(cov_type="cluster", cov_kwds={"groups": sales.shop}, use_t=True)
+    )
+
+
+def test_a_penalty_lost_in_rounding_is_not_called_a_dropped_term(command, sales):
+    model = ["--y", "units", "--x", "price", "--x", "size", "--x", "price + size"]
+    table = command.output("fit", "sales.csv", *model, "--ridge", "1e-14", "--out", "out")
+    for text in (table, Path("out/report.html").read_text(encoding="utf-8")):
+        assert "rounding has spoilt the figures" in text and "raise any ridge penalty" in text
+        assert "left out of the fit" not in text
+
+
 def test_a_ridge_penalty_for_each_predictor(command, sales):
     table = command.table(
         *("fit", "sales.csv", "--y", "units", "--x", "price", "--x", "size"),

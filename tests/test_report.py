@@ -30,6 +30,14 @@ MODELS = {
         ref('days'), y='predicted', x='day', group_by='region', weights='w') }}""",
     "several": """from {{ dbt_ols.fit(ref('days'), y='predicted',
         x={'root': 'sqrt(i)', 'size': 'size'}, categorical={'size': [5, 4, 6]}) }}""",
+    "stamped": """select current_date as run_date, * exclude ("Odd, I"), "Odd, I"
+        from {{ dbt_ols.fit(
+        ref('days'), y='predicted', x={'i': 'i', 'R': "if(w > 2, 'N,', 's], t')"},
+        group_by={'Odd, I': 'i % 2'}, categorical={'R': ['e', 'N,', 's], t']}) }}""",
+    "empty": "from {{ ref('trend') }} limit 0",
+    "keyless": "select * exclude (region) from {{ ref('trend') }}",
+    "two_causes": """select 'a' as run, * replace ('collinear' as fit_status,
+        if(region = 'north', 'day', null) as dropped_terms) from {{ ref('trend') }}""",
     "large": """
         select i % 150 as g, i as x, i + 1000 * sin(i) as y from range(180000) as numbers(i)
         union all values (-1, 1, 1), (-2, null, 1), (-3, 1, 1), (-3, 1, 2), (-3, 1, 4)
@@ -107,6 +115,27 @@ def test_several_predictors_with_a_named_expression_and_a_category(command, data
     assert "size=4 (vs 5)" in page_text()
 
 
+def test_an_absent_reference_level_and_columns_in_any_order(command, database, days, drawn):
+    model = ["--y", "predicted", "--x", "i", "--x", "if(w > 2, 'N,', 's], t') as r"]
+    groups = ["--group-by", 'i % 2 as "odd, i"']
+    command.output("report", database, "--fit", "stamped", "--data", "days", *model, *groups)
+    for odd, panel in enumerate(drawn[0].axes):
+        rows = days[days.i % 2 == odd]
+        fitted = smf.ols("predicted ~ i + C(w > 2)", rows).fit().fittedvalues
+        expected = np.column_stack([fitted, rows.predicted])
+        assert_allclose(in_order(panel.lines[0].get_xydata()), in_order(expected))
+    assert "90 rows in 2 groups" in page_text() and len(drawn[0].axes) == 2
+
+
+def test_each_cause_of_collinear_is_explained_with_its_groups(command, database):
+    command.output("report", database, *TREND, "--fit", "two_causes")
+    assert re.search(
+        r"collinear in 2 groups\. [^.]*rounding has spoilt.*region: \(missing\);"
+        r".*collinear in 1 group\. A term is constant[^:]*region: north \(without day\)",
+        page_text(),
+    )
+
+
 def test_a_large_fit_is_cut_down_and_its_flags_are_explained(command, database, drawn):
     model = ["--y", "y", "--x", "x", "--group-by", "g"]
     command.output("report", database, "--fit", "large_fit", "--data", "large", *model)
@@ -130,16 +159,20 @@ def test_a_large_fit_is_cut_down_and_its_flags_are_explained(command, database, 
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (["--fit", "nothing"], "The tables are: main.days, main.large"),
+        (["--fit", "nothing"], "The tables are: main.days, main.empty"),
         (["--fit", "days"], "days is not a fit"),
         (["--y", "sales"], "The columns are 'region', 'i', 'day'"),
-        (["--group-by", "size"], "grouped by ['region'], and not by 'size'"),
-        (["--x", "i"], "the fit was made with x [day]"),
+        (["--group-by", "size"], "grouped by ['region'], and not by ['size']"),
+        (["--fit", "empty"], "empty has no rows"),
+        (["--fit", "keyless"], "grouped by ['region']. Keep those columns"),
+        (["--y", "region"], "the --data, --y and --x that the fit had."),
+        (["--x", "i"], "the fit was made with x [day]. Pass one --x"),
         (["--out", "test.duckdb"], "ends in .html"),
     ],
 )
 def test_a_wrong_call_is_one_line_and_writes_nothing(command, database, options, message):
-    assert message in command.error("report", database, *TREND, *options)
+    printed = command.error("report", database, *TREND, *options)
+    assert message in printed and "categorical" not in printed
     assert list(Path().iterdir()) == []
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import duckdb
 
-from dbt_ols.command.errors import CommandError, explain
+from dbt_ols.command.errors import DbtError
 
 TEMPLATE = Path(__file__).parent / "template"
 # The same as in the template's profile.
@@ -33,7 +33,7 @@ def start_project(root: Path) -> None:
 
 
 def invoke(root: Path, *command: str, manifest: Any = None) -> Any:
-    """dbt's result, or a CommandError for the first node that failed."""
+    """dbt's result, or a DbtError for the first node that failed."""
     with chdir(root), _without_dbt_variables():
         # dbt takes seconds to import, which --help and a mistyped column need not wait for.
         from dbt.adapters.duckdb.connections import DuckDBConnectionManager
@@ -42,9 +42,9 @@ def invoke(root: Path, *command: str, manifest: Any = None) -> Any:
         outcome: Any = dbtRunner(manifest=manifest).invoke([*command, *FLAGS])
         DuckDBConnectionManager.close_all_connections()  # type: ignore[no-untyped-call]
     if outcome.exception:
-        raise CommandError(explain(outcome.exception))
+        raise DbtError(outcome.exception)
     if not outcome.success:
-        raise CommandError(explain(next(r.message for r in outcome.result if r.status == "error")))
+        raise DbtError(next(r.message for r in outcome.result if r.status == "error"))
     return outcome.result
 
 

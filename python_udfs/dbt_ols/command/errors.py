@@ -7,6 +7,10 @@ class CommandError(Exception):
     """A fault that the user can mend. The text names the cause and the remedy."""
 
 
+class DbtError(Exception):
+    """dbt's own long message."""
+
+
 def cause(message: object) -> str:
     """The line that says what went wrong, without headings, SQL or the stack of macros."""
     for line in str(message).splitlines():
@@ -16,7 +20,7 @@ def cause(message: object) -> str:
 
 
 def explain(message: object) -> str:
-    """`cause`, with the command's options as the remedies."""
+    """`cause`, with the options of `dbt-ols fit` as the remedies."""
     text = str(message)
     line = re.search(r"CSV Error on Line: (\d+)", text)
     where = f"line {line[1]}" if line else "the file"
@@ -37,6 +41,12 @@ def explain(message: object) -> str:
     if line:
         return f"{where}: {cause(re.sub(r'.*(CSV Error on|Original) Line: .*', '', text))}"
     return re.sub(r"`(categorical|group_by|std_errors|cluster|ridge)`", _option, cause(message))
+
+
+def explain_report(message: object) -> str:
+    """`cause`, less any advice to list a category: `dbt-ols report` reads those from the fit."""
+    remedy = ". Check that you passed the --data, --y and --x that the fit had."
+    return re.sub(r"[.,] [^.,]*`categorical`.*", remedy, cause(message))
 
 
 def _option(argument: re.Match[str]) -> str:

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 
 from dbt_ols.command.arguments import parser
-from dbt_ols.command.errors import CommandError, explain
+from dbt_ols.command.errors import CommandError, DbtError, explain, explain_report
 from dbt_ols.command.folders import clean_up_and_die
 
 
@@ -34,10 +34,11 @@ def run(arguments: Sequence[str]) -> int:
     from dbt_ols.command import fit, report
     from dbt_ols.command.quoting import printable
 
+    command, shorten = (fit.run, explain) if args.command == "fit" else (report.run, explain_report)
     try:
-        text = {"fit": fit.run, "report": report.run}[args.command](args)
-    except (CommandError, duckdb.Error, OSError) as error:
-        message = str(error) if isinstance(error, CommandError) else explain(error)
+        text = command(args)
+    except (CommandError, DbtError, duckdb.Error, OSError) as error:
+        message = str(error) if isinstance(error, CommandError) else shorten(error)
         print(f"dbt-ols: {printable(message)}", file=sys.stderr)
         return 1
     sys.stdout.buffer.write(text.encode())

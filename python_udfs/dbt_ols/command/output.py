@@ -66,8 +66,8 @@ def _summary(fit: Row) -> list[str]:
     parts = [f"n = {fit['n_obs']:,}{dropped}"]
     parts += [f"{name} = {number(fit[c], 4)}" for name, c in figures.items() if fit[c] is not None]
     lines = [", ".join([*parts, f"status: {fit['fit_status']}"])]
-    if fit["fit_status"] in results.STATUSES:
-        lines.append(results.STATUSES[fit["fit_status"]])
+    if explanation := results.explanation(fit):
+        lines.append(explanation)
     return lines
 
 

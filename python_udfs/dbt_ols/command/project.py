@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Literal
 
-from dbt_ols.command.quoting import identifier, jinja_text, jinja_value
+from dbt_ols.command.quoting import identifier, jinja_text, jinja_value, select_from_verb
 from dbt_ols.command.specification import OUTPUT_COLUMNS, Specification, Variable
 
 DATABASE = "regression.duckdb"
@@ -23,27 +23,26 @@ def write_regression(
     root: Path, spec: Specification, options: dict[str, object], level: float
 ) -> None:
     """`options` are the arguments that only `fit` takes."""
-    listed = "".join(f"{name}={jinja_value(value)}, " for name, value in options.items())
+    fit = select_from_verb("fit", "ref('observations')", "**specification()", **options)
+    coefficients = select_from_verb("coefficients", "ref('fit')", level=level)
     _write(root / "macros/specification.sql", _specification_macro(spec))
-    _write(root / "models/fit.sql", _model(f"fit(ref('observations'), {listed}**specification())"))
-    _write(root / "models/coefficients.sql", _model(f"coefficients(ref('fit'), level={level})"))
+    _write(root / "models/fit.sql", fit)
+    _write(root / "models/coefficients.sql", coefficients)
 
 
 def write_residuals(root: Path, spec: Specification) -> None:
     # The verb adds columns to the data's own, and refuses to hide one.
     read = {column.lower() for v in spec.numbers + spec.labels for column in v.reads}
-    prefix = "prefix='model_', " if read & OUTPUT_COLUMNS else ""
-    call = f"residuals(ref('fit'), ref('observations'), {prefix}**specification())"
-    _write(root / "models/residuals.sql", VIEW + _model(call))
+    options = {"prefix": "model_"} if read & OUTPUT_COLUMNS else {}
+    arguments = ("ref('fit')", "ref('observations')", "**specification()")
+    _write(
+        root / "models/residuals.sql", VIEW + select_from_verb("residuals", *arguments, **options)
+    )
 
 
 def _write(path: Path, text: str) -> None:
     path.parent.mkdir(exist_ok=True)
     path.write_text(text, encoding="utf-8")
-
-
-def _model(call: str) -> str:
-    return "select * from {{ dbt_ols." + call + " }}\n"
 
 
 def _specification_macro(spec: Specification) -> str:

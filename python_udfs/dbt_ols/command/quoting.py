@@ -35,6 +35,13 @@ def jinja_value(value: object) -> str:
     return repr(value).lower()
 
 
+def select_from_verb(verb: str, *jinja: str, **values: object) -> str:
+    """A query that calls a macro, with `jinja` as written and `values` as named literals."""
+    named = [f"{name}={jinja_value(value)}" for name, value in values.items()]
+    arguments = sorted([*jinja, *named], key=lambda text: text.startswith("**"))  # these go last
+    return "select * from {{ dbt_ols." + f"{verb}({', '.join(arguments)})" + " }}\n"
+
+
 def jinja_text(text: str) -> str:
     """A template that renders as `text`."""
     return re.sub(r"\{+[{%#]|[%#]\}", lambda tag: "{{ " + jinja_value(tag[0]) + " }}", text)

@@ -8,7 +8,8 @@ import duckdb
 from dbt_ols.command import dbt
 from dbt_ols.command.errors import CommandError
 from dbt_ols.command.quoting import identifier
-from dbt_ols.command.specification import UnknownVariableError, specify
+from dbt_ols.command.results import stored_names
+from dbt_ols.command.specification import Specification, UnknownVariableError, specify
 
 
 def run(args: Namespace) -> str:
@@ -26,16 +27,19 @@ def run(args: Namespace) -> str:
         data, columns = _find_table(connection, args.data)
         if not {"fit_status", "_model"} <= set(fit_columns):
             raise CommandError(f"{args.fit} is not a fit. Pass a table made by dbt_ols.fit.")
-        keys = fit_columns[: fit_columns.index("fit_status")]
+        predictors, groups = stored_names(connection, fit)
+        if not predictors:
+            raise CommandError(f"{args.fit} has no rows, so there is nothing to draw.")
+        keys = [column for column in fit_columns if column.lower() in groups]
+        if len(keys) < len(groups):
+            raise CommandError(f"the fit is grouped by {groups}. Keep those columns in {args.fit}.")
         try:
             spec = specify(columns, args.y, args.x, args.group_by or keys, args.weights)
             spec.check(connection, data)
         except UnknownVariableError as error:
             hint = " For a name that the fit gave to an expression, pass 'EXPRESSION as NAME'."
             raise error.listing(columns, hint) from error
-        for group in spec.groups:
-            if group.name.lower() not in map(str.lower, keys):
-                raise CommandError(f"the fit is grouped by {keys}, and not by {group.name!r}.")
+        _check_names(spec, predictors, keys)
 
         from dbt_ols.report.page import render
 
@@ -43,6 +47,21 @@ def run(args: Namespace) -> str:
     args.out.write_text(page, encoding="utf-8")
     print(f"Wrote {args.out}", file=sys.stderr)
     return ""
+
+
+def _check_names(spec: Specification, predictors: list[str], groups: list[str]) -> None:
+    """The macros check this too, but their remedy names arguments that `report` lacks."""
+    given = [group.name for group in spec.groups]
+    if set(map(str.lower, given)) != set(map(str.lower, groups)):
+        raise CommandError(f"the fit is grouped by {groups}, and not by {given}. Mend --group-by.")
+    names = [v.name.lower() for v in spec.x]
+    pairs = [
+        (name, key) for name in names for key in predictors if f"{key}=".startswith(f"{name}=")
+    ]
+    if {name for name, _ in pairs} != set(names) or {key for _, key in pairs} != set(predictors):
+        raise CommandError(
+            f"the fit was made with x [{', '.join(predictors)}]. Pass one --x for each predictor."
+        )
 
 
 def _find_table(connection: duckdb.DuckDBPyConnection, text: str) -> tuple[str, list[str]]:

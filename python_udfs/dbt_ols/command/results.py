@@ -1,5 +1,6 @@
 """Rows of the verbs' tables, and the words and number formats that present them."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -15,6 +16,32 @@ STATUSES = {
     "collinear": "A term is constant, or follows from earlier ones, so it was left out of the fit.",
     "perfect_fit": "The model meets every point exactly, so there is no scatter to test against.",
 }
+SPOILT_BY_ROUNDING = (
+    "The terms so nearly follow from each other that rounding has spoilt the figures. Do not use"
+    " them: remove such a term, raise any ridge penalty, or fit the rows if these were moments."
+)
+
+
+def explanation(fit: Row) -> str | None:
+    """What a status other than `ok` means."""
+    if fit["fit_status"] == "collinear" and fit["dropped_terms"] is None:
+        return SPOILT_BY_ROUNDING
+    return STATUSES.get(fit["fit_status"])
+
+
+def stored_names(connection: duckdb.DuckDBPyConnection, fit: str) -> tuple[list[str], list[str]]:
+    """A fit's predictors, as `name` or each `name=level`, and its groups. Names are lower case.
+
+    They are stored as `x [r=e, r=n, x] and group_by [g]`, with a comma inside a name doubled.
+    """
+    [(text,)] = connection.execute(f"select max(_model.names) from {fit}").fetchall()
+    x, _, groups = (text or "").removeprefix("x [")[:-1].partition("] and group_by [")
+
+    def split(listed: str) -> list[str]:
+        names = re.findall(r"((?:[^,]|,,)+)(?:, |\Z)", listed)
+        return [name.replace(",,", ",") for name in names]
+
+    return split(x), split(groups)
 
 
 def fetch(connection: duckdb.DuckDBPyConnection, query: str) -> list[Row]:

@@ -6,8 +6,16 @@ import duckdb
 
 from dbt_ols import register
 from dbt_ols.command.dbt import Compiler
-from dbt_ols.command.quoting import identifier, jinja_value
-from dbt_ols.command.results import Row, fetch, group_label, group_order, same_group, terms_of_group
+from dbt_ols.command.quoting import identifier, select_from_verb
+from dbt_ols.command.results import (
+    Row,
+    fetch,
+    group_label,
+    group_order,
+    same_group,
+    stored_names,
+    terms_of_group,
+)
 from dbt_ols.command.specification import Specification
 
 MAX_PANELS = 12
@@ -33,7 +41,7 @@ class Panel:
 
 @dataclass
 class Content:
-    statuses: list[Row]  # fit_status, n_groups, n_obs, n_dropped, and some groups as `examples`
+    statuses: list[Row]  # one per explanation: its counts, and some groups as `examples`
     fits: list[Row]  # the largest groups, each with its label and its terms
     panels: list[Panel]
     has_line: bool
@@ -57,7 +65,7 @@ def gather(
     def store(name: str, template: str) -> None:
         connection.execute(f"create temp table {name} as {compiler.compile(template)}")
 
-    store("_terms", _call("coefficients", fit=fit, level=level))
+    store("_terms", select_from_verb("coefficients", fit=fit, level=level))
     _rank_groups(connection, fit, groups, keys)
     types = _select_rows(connection, data, spec, keys)
 
@@ -65,15 +73,15 @@ def gather(
         "fit": fit,
         "x": {v.name: f"x_{i}" for i, v in enumerate(spec.x)},
         "group_by": dict(zip(groups, keys, strict=True)),
-        "categorical": (categorical := _levels(connection, spec, types)),
+        "categorical": (categorical := _levels(stored_names(connection, fit)[0], spec, types)),
         "weights": "w" if spec.weights else None,
     }
     has_line = len(spec.x) == 1 and not categorical
-    residuals = _call("residuals", data="_rows", y="y", **arguments)
+    residuals = select_from_verb("residuals", data="_rows", y="y", **arguments)
     store("_samples", _sample(residuals, _days("x_0", types["x_0"]) if has_line else "0", keys))
     lines = []
     if has_line:
-        store("_lines", _call("predict", data=_grid(keys), level=level, **arguments))
+        store("_lines", select_from_verb("predict", data=_grid(keys), level=level, **arguments))
         lines = fetch(connection, "from _lines order by x_0")
 
     fits = _fits(connection, groups, keys)
@@ -85,11 +93,6 @@ def gather(
     ]
     statuses = _statuses(connection, fit, groups)
     return Content(statuses, fits, panels, has_line, _is_time(types["x_0"]), _is_time(types["y"]))
-
-
-def _call(verb: str, **arguments: object) -> str:
-    listed = ", ".join(f"{name}={jinja_value(value)}" for name, value in arguments.items())
-    return "select * from {{ dbt_ols." + f"{verb}({listed})" + " }}"
 
 
 def _rank_groups(
@@ -129,26 +132,21 @@ def _select_rows(
 
 
 def _levels(
-    connection: duckdb.DuckDBPyConnection, spec: Specification, types: dict[str, str]
+    stored: list[str], spec: Specification, types: dict[str, str]
 ) -> dict[str, list[object]]:
-    """The fit's categories, from its terms: each is named `name=level`."""
-    terms = connection.execute("select distinct term, reference_level from _terms").fetchall()
+    """The fit's categories, with every level that it lists, whether or not a row had it."""
     names = {v.name.lower() for v in spec.x}
     categorical: dict[str, list[object]] = {}
     for i, variable in enumerate(spec.x):
         prefix = variable.name.lower() + "="
-        labels = {
-            label
-            for term, reference in terms
-            if term.lower().startswith(prefix) and term.lower() not in names
-            for label in (term[len(prefix) :], reference)
-            if label is not None
-        }
+        labels = [
+            key[len(prefix) :] for key in stored if key.startswith(prefix) and key not in names
+        ]
         # The level 4 matches the value 4.0 only if it is given as a number.
         is_fraction = types[f"x_{i}"].startswith(("DOUBLE", "FLOAT", "DECIMAL"))
         if labels:
             categorical[variable.name] = [
-                _as_number(label) if is_fraction else label for label in sorted(labels)
+                _as_number(label) if is_fraction else label for label in labels
             ]
     return categorical
 
@@ -208,7 +206,9 @@ def _statuses(connection: duckdb.DuckDBPyConnection, fit: str, groups: list[str]
         connection,
         f"""
         select fit_status, count(*) as n_groups, sum(n_obs) as n_obs, sum(n_dropped) as n_dropped,
-            min({example}, {MAX_NAMED_GROUPS}) as examples
-        from {fit} group by fit_status order by count(*) desc, fit_status
+            min({example}, {MAX_NAMED_GROUPS}) as examples, min(dropped_terms) as dropped_terms
+        from {fit}
+        group by fit_status, fit_status = 'collinear' and dropped_terms is null
+        order by count(*) desc, fit_status, min(dropped_terms)
         """,
     )
