@@ -140,6 +140,28 @@ def test_rolling_fit_of_all_products(shop):
     assert fits == {d: shop.exact("day between ? and ?", d - timedelta(27), d) for d in days}
 
 
+def test_a_forecast_uses_only_earlier_days(shop):
+    shop.project.run("run", "--select", "+demand_forecast")
+    rows = shop.query("select day, price, predicted, fit_status from demand_forecast")
+    assert len(rows) == 36
+    for row in rows:
+        earlier = shop.query("select price, units as y from sales where day < ?", [row["day"]])
+        if earlier:
+            line = ExactFit(Model(x=("price",)), earlier).estimates
+            assert row["predicted"] == pytest.approx(
+                line["intercept"] + line["price"] * row["price"]
+            )
+        else:
+            assert (row["predicted"], row["fit_status"]) == (None, "no_fit")
+
+
+def test_history_takes_an_integer_product(shop):
+    shop.query("alter table sales alter product type int using if(product = 'tea', 1, null)")
+    shop.project.run("build", "--select", "+demand_history")
+    ids = {row["id"] for row in shop.query("select id from demand_history")}
+    assert ids == {'[1,"intercept"]', '[1,"price"]', '[null,"intercept"]', '[null,"price"]'}
+
+
 def test_a_bad_fit_is_not_published(shop):
     shop.build()
     good = shop.exact_fits()
