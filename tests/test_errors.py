@@ -33,6 +33,7 @@ WRONG_CALLS = {
     "no y": (Call("residuals", "f", "t", x="a"), "`y` is missing", "Pass a column"),
     "several y": (fit(y=["u", "v"]), "`y` is ['u', 'v']", "as text"),
     "number as x": (fit(x=[1]), "`x` is 1", "as text"),
+    "alias in x": (fit(x="ln(a) as b"), "`x` is 'ln(a) as b'", "A mapping gives a name"),
     "comma in x": (fit(x="a, b"), "`x` is 'a, b'", "its own string"),
     "unnamed x": (fit(x={"": "a"}), "`x` is {'': 'a'}", "Name each expression"),
     "no data": (fit(None), "`data` is None", "Pass a relation"),
@@ -81,6 +82,12 @@ def test_a_wrong_call_does_not_compile(warehouse, case):
     call, start, *rest = case
     with pytest.raises(DbtError, match=in_order(f"dbt_ols.{call.verb}: {start}", *rest)):
         warehouse.compile(call.select())
+
+
+@pytest.mark.duckdb_only
+def test_a_misspelt_variable_does_not_pool_the_groups(warehouse):
+    with pytest.raises(DbtError, match="`group_by` is missing"):
+        warehouse.compile("{{ dbt_ols.fit('t', 'y', 'a', group_by=region) }}")
 
 
 def test_another_adapter_is_told_which_ones_work(project, monkeypatch):
@@ -150,7 +157,7 @@ WRONG_INPUTS = {
     "negative weight in moments": (moments(weights="a - 2"), *NEGATIVE),
     "negative weight in predict": (read("predict", weights="a - 2"), *NEGATIVE),
     "huge value": (fit("error_rows", x="a * 1e200"), "", "`a * 1e200`"),
-    "huge error": (read("evaluate", y="1e200"), "an error of 1", "too large to square"),
+    "huge error": (read("evaluate", y="1e200"), "an error is too large to square"),
     "other x": (read("predict", x="b"), MADE_WITH + "x [b] and", "Pass the same `x`"),
     "more x": (read("residuals", x=["b", "a"]), MADE_WITH + "x [a, b] and"),
     "other levels": (read("predict", categorical={"a": [1, 2]}), MADE_WITH + "x [a=1, a=2] and"),
@@ -187,6 +194,16 @@ WRONG_INPUTS = {
         merge(x="b"),
         "some moments were made with x [a], but this call has x [b]",
         "--full-refresh",
+    ),
+    "group mapped twice": (
+        merge(moments(group_by={"a": "a % 2"}), group_by={"A": "a%2"}),
+        "`moments` has already computed `A` as a%2",
+        "Pass its name alone",
+    ),
+    "text order": (merge(moments(group_by="g"), order_by="g"), "`g` is text", "Cast `order_by`"),
+    "no model": (
+        read("predict", "select f.* from error_rows left join error_fit as f on false"),
+        "`_model` is NULL",
     ),
     "number window on dates": (
         merge(order_by="day", window=3),
@@ -254,3 +271,21 @@ def test_keys_that_compare_equal_to_the_datas_never_multiply_its_rows(warehouse)
     data = load(warehouse, {"g": [float(2**60)], "a": [1]})
     with pytest.raises(Exception, match=in_order("dbt_ols.predict: the ", "group")):
         model.predict(data)
+
+
+@pytest.mark.duckdb_only
+@pytest.mark.parametrize(
+    ("verb", "options"),
+    [
+        ("fit", {"x": "i + 1e12", "y": "i % 7"}),
+        ("fit", {"x": "i % 5", "y": "i % 7", "std_errors": "hc1"}),
+        ("fit", {"x": "i % 5", "y": "i % 7", "cluster": "i % 11"}),
+        ("moments", {"x": "i % 5", "y": "i % 7"}),
+    ],
+    ids=["recentred", "robust", "clustered", "moments"],
+)
+def test_rows_that_change_between_passes_are_refused(warehouse, verb, options):
+    """The chance that 50 groups all keep their sizes is below 1e-70."""
+    sample = "select i from range(50000) as numbers (i) where random() < 0.5"
+    call = Call(verb, sample, group_by={"g": "i % 50"}, **options)
+    refused(warehouse, (call, "`data` gave different rows", "Store it"), "count(*)")

@@ -92,7 +92,7 @@
   {% set changed = dbt_ols._raise(spec, [
     '`data` gave different rows when it was read again, as a sample or random() does. Store it as a table first.',
   ]) %}
-  {% set guard = dbt_ols._guard([('n_again is distinct from n_obs', changed)]) %}
+  {% set guard = dbt_ols._guard([('r._ols_n_again is distinct from n_obs', changed)]) %}
   {% do return(dbt_ols._join(groups, sums, 'revisited', 'left', where=guard)) %}
 {% endmacro %}
 

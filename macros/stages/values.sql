@@ -33,7 +33,7 @@
   {% set text = "trim(both '\" ' || chr(9) || chr(10) || chr(13) || chr(160) from cast(" ~ column ~ ' as string))' %}
   {% set error = dbt_ols._raise(spec, [
     '`' ~ name ~ '` holds the ', ['typeof(' ~ column ~ ')'], " value '", [column], "', which is not a number."
-    ~ " Correct it, cast it to a number or date, use replace(..., ',', '.') for decimal commas,"
+    ~ " Cast or correct it: cast a date to DATE, use replace(..., ',', '.') for decimal commas,"
     ~ ' or name a category in `categorical`.',
   ]) %}
   {% do return(
