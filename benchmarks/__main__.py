@@ -40,7 +40,7 @@ def _rows(work: str, ours: Result, *others: Result) -> str:
 
 
 def _cost(result: Result) -> str:
-    return f"{result.seconds * 1000:,.0f} ms, {result.megabytes:,.0f} MB"
+    return f"{result.seconds * 1000:,.{int(result.seconds < 0.01)}f} ms, {result.megabytes:,.0f} MB"
 
 
 if __name__ == "__main__":

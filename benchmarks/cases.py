@@ -56,7 +56,8 @@ def coefficient_tables(sql: Compiler) -> Cases:
         Table(10 * M, 1),
         ORDINARY,
         Table(5 * M, 1000, 5),
-        Table(5 * M, 200_000, 5),
+        # Even groups, since polars-ds panics on one with too few rows.
+        Table(5 * M, 200_000, 5, "* replace ((i % 200000)::int as g)"),
         Table(2 * M, 1000, 10),
         Table(M, 100, 20),
         Table(200_000, 1, 50),

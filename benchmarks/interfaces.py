@@ -20,8 +20,9 @@ print(smf.ols("y ~ x1", rows).fit().summary2().tables[1])
 
 
 def compilation(_: Compiler) -> Cases:
+    empty = Contender("a model without a verb", _compilation, (0,))
     for terms in [1, 5, 20, 50]:
-        yield f"{terms} terms", [Contender("dbt_ols", _compilation, (terms,))]
+        yield f"Terms: {terms}", [Contender("dbt_ols", _compilation, (terms,)), empty]
 
 
 @contextmanager
@@ -32,7 +33,8 @@ def _compilation(terms: int) -> Iterator[Job]:
     with tempfile.TemporaryDirectory() as folder:
         dbt, runs = DuckDB(Path(folder)), count()
         call = f"dbt_ols.coefficients(dbt_ols.fit('t', 'y', {Table(0, 0, terms).x}, 'g'))"
-        yield Job(lambda: dbt.compile(f"select {next(runs)}, * from {{{{ {call} }}}}"))
+        source = f"{{{{ {call} }}}}" if terms else "t"
+        yield Job(lambda: dbt.compile(f"select {next(runs)}, * from {source}"), lambda _: None)
 
 
 def udfs(_: Compiler) -> Cases:

@@ -16,7 +16,7 @@ from benchmarks.peers import regr_query
 from benchmarks.tables import Table
 from support.warehouse import Spark
 
-ROUNDS = 5
+ROUNDS = 3
 
 
 def main() -> None:

@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -5,6 +6,9 @@ import pytest
 
 from support.project import PLUGIN, Project
 from support.warehouse import DuckDB, Spark
+
+# dbt keeps millions of objects alive, and frequent collections would mostly walk those.
+gc.set_threshold(100_000)
 
 
 def pytest_addoption(parser):
