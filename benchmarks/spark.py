@@ -22,14 +22,13 @@ ROUNDS = 3
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         dbt = Spark(Path(folder), master="local-cluster[2,1,1024]")
-        print("| Rows | Groups | Method | Time | Rows read | Rows shuffled |")
-        print("| --- | --- | --- | --- | --- | --- |")
-        for rows in [20_000_000, 100_000_000]:
-            parquet = Table(rows, 1000, edit="g, x1, y").parquet.resolve()
-            dbt.session.read.parquet(str(parquet)).createOrReplaceTempView("t")
-            for keys in [["g"], []]:
-                for row in _race(dbt.session, _contenders(dbt, keys)):
-                    print(f"| {rows // 10**6}M | {'1,000' if keys else 1} | {row} |", flush=True)
+        parquet = Table(20_000_000, 1000, edit="g, x1, y").parquet.resolve()
+        dbt.session.read.parquet(str(parquet)).createOrReplaceTempView("t")
+        print("| Groups | Method | Time | Rows read | Rows shuffled |")
+        print("| --- | --- | --- | --- | --- |")
+        for keys in [["g"], []]:
+            for row in _race(dbt.session, _contenders(dbt, keys)):
+                print(f"| {'1,000' if keys else 1} | {row} |", flush=True)
         print(f"\nFrom the scan up to the first shuffle:\n\n{_plan_of_rows(dbt)}")
 
 

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import yaml
+from dbt.adapters.base.impl import DEFAULT_BASE_BEHAVIOR_FLAGS
 from dbt.adapters.duckdb.connections import DuckDBConnectionManager
 from dbt.cli.main import dbtRunner
 
@@ -51,7 +52,10 @@ class Project:
 
     def invoke(self, *command, manifest=None, **variables):
         """Run dbt and return its result, whether or not the nodes passed."""
+        n_flags = len(DEFAULT_BASE_BEHAVIOR_FLAGS)
         outcome = dbtRunner(manifest=manifest).invoke(self.arguments(*command, **variables))
+        # Each adapter appends to this list and then walks it, so every run would be slower.
+        del DEFAULT_BASE_BEHAVIOR_FLAGS[n_flags:]
         DuckDBConnectionManager.close_all_connections()
         if outcome.exception:
             raise DbtError(str(outcome.exception))
