@@ -50,7 +50,7 @@ class DuckDB(Warehouse):
 
     def new_client_value(self, project, sql):
         with duckdb.connect(project.database, read_only=True) as client:
-            return client.sql(sql).fetchone()[0]
+            return client.execute(sql).fetchone()[0]
 
     def arrow(self, sql):
         return self.connection.sql(sql).to_arrow_table()
