@@ -64,7 +64,7 @@ class DuckDB(Warehouse):
         self.connection.unregister("_loading")
 
 
-def spark_output(root, master):
+def spark_output(root, master="local[2]"):
     """A dbt-spark target that runs in this process and listens on loopback only."""
     os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
     return {
