@@ -9,7 +9,7 @@
   {% set scored = dbt_ols._score(spec, fit, data, dbt_ols._level('evaluate', level)) %}
 
   {% set errors = dbt_ols._derive(scored, 'errors', {
-    'y_gap': 'e + predicted_gap',
+    'y_gap': 'number_y - anchor[y] + 0 * e',
     'is_covered': 'abs(e) <= ' ~ dbt_ols._prediction_half_width() ~ ' + tolerance',
   }) %}
   {% set sums = dbt_ols._aggregate(errors, 'sums', {

@@ -251,3 +251,10 @@ def test_percent_of_predicted_needs_a_positive_prediction(warehouse):
     rows = model.residuals({"x": [5, 0, -1], "y": [8, 1, -2]})
     for x, percent in {5: 80, 0: None, -1: None}.items():
         expect(one(rows, x=x), percent_of_predicted=percent)
+
+
+@pytest.mark.duckdb_only
+def test_new_rows_of_constant_y_have_no_r_squared(warehouse):
+    model = Model(warehouse, {"x": [1, 2, 3, 4], "y": [1.1, 2.3, 2.9, 4.7]}, y="y", x="x")
+    flat = "select i / 7 as x, 0.1 as y from range(200) as numbers (i)"
+    expect(one(model.evaluate(flat)), n_obs=200, r_squared=None)
