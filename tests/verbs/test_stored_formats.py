@@ -18,7 +18,7 @@ from support.samples import model_of
 
 pytestmark = pytest.mark.duckdb_only
 
-FORMAT_1 = Path(__file__).parent / "data" / "format_1"
+FORMAT_1 = Path(__file__).parents[1] / "data" / "format_1"
 MODEL = model_of(2, regions=True, weighted=True)
 ROBUST = model_of(2, regions=True, weighted=True, std_errors="hc1")
 ROWS = pq.read_table(FORMAT_1 / "rows.parquet").to_pylist()
