@@ -1,0 +1,16 @@
+{#-
+  Whether sqlfluff is compiling the model. Its templater loads dbt as a library, so the arguments lack the options
+  that every dbt command has, and dbt takes sqlfluff's command line for its own. Other tools that load dbt
+  that way may run the SQL, so both signs are needed.
+-#}
+{% macro _is_linting() %}
+  {% set command = invocation_args_dict.get('invocation_command') or '' %}
+  {% set is_library = invocation_args_dict.get('which') == 'compile' and 'log_level' not in invocation_args_dict %}
+  {% do return(is_library and command.split()[1:2] | join in ['lint', 'fix', 'format', 'parse', 'render']) %}
+{% endmacro %}
+
+
+{#- Whether the command has `--empty`, under which every `ref()` and `source()` gives no rows. -#}
+{% macro _is_empty_run() %}
+  {% do return(true if flags.EMPTY else false) %}
+{% endmacro %}
