@@ -3,12 +3,15 @@
 import random
 
 import numpy as np
+import pandas as pd
 import pytest
 import statsmodels.api as sm
 
 from support.exact import ExactFit
+from support.figures import INFERENCE
 from support.promise import judge
 from support.samples import REGIONS, model_of
+from support.textbook import Textbook
 
 rng = random.Random(0)
 ROWS = [
@@ -50,22 +53,37 @@ def test_inflation_is_that_of_the_correlation():
     assert ExactFit(model_of(2), ROWS).inflation == pytest.approx(1 / (1 - r**2), rel=1e-12)
 
 
-@pytest.mark.parametrize(
-    ("fit_change", "factor", "fault"),
-    [
-        ({}, 1 + 1e-8, "std_error"),
-        ({"fit_status": "collinear"}, 1, "the status should not be collinear"),
-        ({"fit_status": "perfect_fit"}, 1, "the status should not be perfect_fit"),
-        ({"aic": float("nan")}, 1, "NaN"),
-    ],
-)
-def test_judge_notices(fit_change, factor, fault):
-    exact = ExactFit(model_of(2), ROWS)
-    fit = {"fit_status": "ok", "n_obs": 30, "n_dropped": 0, "df_residual": 27}
-    fit |= {"sigma": exact.sigma, "r_squared": 1 - exact.rss / exact.tss, "dropped_terms": None}
-    fit |= fit_change
-    coefficients = {
-        term: {"estimate": estimate, "std_error": exact.std_errors[term] * factor}
-        for term, estimate in exact.estimates.items()
-    }
-    assert fault in judge(exact.model, ROWS, fit, coefficients).faults[0]
+def statsmodels_output():
+    """The fit's row and its coefficients by term, for the model on x1 and x2."""
+    textbook = Textbook(pd.DataFrame(ROWS), "y", ["x1", "x2"])
+    return textbook.fit() | {"n_dropped": 0}, {t["term"]: t for t in textbook.coefficients()}
+
+
+def test_judge_accepts_statsmodels():
+    assert judge(model_of(2), ROWS, *statsmodels_output()).faults == []
+
+
+@pytest.mark.parametrize("figure", ["estimate", *INFERENCE])
+def test_judge_notices_a_wrong_coefficient(figure):
+    fit, terms = statsmodels_output()
+    terms["intercept"][figure] *= 1 + 1e-7
+    assert figure in judge(model_of(2), ROWS, fit, terms).faults[0]
+
+
+@pytest.mark.parametrize("figure", ["sigma", "r_squared", "f_statistic", "p_value"])
+def test_judge_notices_a_wrong_summary(figure):
+    fit, terms = statsmodels_output()
+    fit[figure] += 1e-7
+    assert figure in judge(model_of(2), ROWS, fit, terms).faults[0]
+
+
+@pytest.mark.parametrize("status", ["collinear", "perfect_fit", "no_std_errors", "not_converged"])
+def test_judge_notices_a_wrong_status(status):
+    fit, terms = statsmodels_output()
+    faults = judge(model_of(2), ROWS, fit | {"fit_status": status}, terms).faults
+    assert faults[0] == f"the status should not be {status}"
+
+
+def test_judge_notices_nan():
+    fit, terms = statsmodels_output()
+    assert "NaN" in judge(model_of(2), ROWS, fit | {"aic": float("nan")}, terms).faults[0]

@@ -4,17 +4,18 @@ import pytest
 
 from support.nist import score_nist
 
-ESTIMATE_DIGITS = {
-    "norris": 12,
-    "pontius": 12,
-    "noint1": 13,
-    "noint2": 14,
-    "longley": 12,
-    "wampler1": 9,
-    "wampler2": 12,
-    "wampler3": 9,
-    "wampler4": 7,
-    "wampler5": 5.5,
+# The fewest correct digits among the estimates, and among the standard errors.
+DIGITS = {
+    "norris": (12, 11),
+    "pontius": (12, 13),
+    "noint1": (13, 13),
+    "noint2": (14, 13.5),
+    "longley": (12, 13),
+    "wampler1": (9, 15),
+    "wampler2": (12, 15),
+    "wampler3": (9, 10.3),
+    "wampler4": (7, 10.3),
+    "wampler5": (5.5, 10.3),
 }
 EXACT_FITS = {"wampler1", "wampler2"}
 
@@ -24,12 +25,12 @@ def scores(warehouse, reference):
     return score_nist(warehouse, reference / "nist")
 
 
-@pytest.mark.parametrize(("name", "digits"), ESTIMATE_DIGITS.items())
+@pytest.mark.parametrize(("name", "digits"), DIGITS.items())
 def test_certified_values_are_reproduced(scores, name, digits):
     score = scores[name]
     assert score.status == ("perfect_fit" if name in EXACT_FITS else "ok")
-    assert score.estimates >= digits
-    assert score.std_errors >= 9.5
+    assert score.estimates >= digits[0]
+    assert score.std_errors >= digits[1]
     assert score.sigma >= 9.5
 
 

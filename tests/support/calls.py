@@ -7,11 +7,13 @@ import pytest
 
 # What each verb takes from a specification.
 SHARED = ("x", "group_by", "categorical")
+SCORING = (*SHARED, "weights", "absorb")
 TAKES = {
-    "predict": (*SHARED, "weights"),
-    "residuals": (*SHARED, "y", "weights"),
-    "evaluate": (*SHARED, "y", "weights"),
-    "moments": (*SHARED, "y", "weights"),
+    "predict": SCORING,
+    "residuals": (*SCORING, "y", "frequency"),
+    "evaluate": (*SCORING, "y", "frequency"),
+    "diagnose": (*SCORING, "y", "frequency"),
+    "moments": (*SHARED, "y", "weights", "frequency"),
     "fit_moments": (*SHARED, "intercept", "ridge"),
 }
 
@@ -72,7 +74,7 @@ class Model:
 
     def read(self, verb, data=None, **changes):
         """The Arrow table that `verb` makes of the fit and `data`, by default the fitted rows."""
-        rows = [] if verb == "coefficients" else [self.relation(data or self.data)]
+        rows = [self.relation(data or self.data)] if verb in TAKES else []
         query = self.call(verb, self.table, *rows, **changes).select()
         if query not in self.results:
             self.results[query] = self.warehouse.arrow(self.warehouse.sql(query))
@@ -82,8 +84,11 @@ class Model:
     def fit(self):
         return self.warehouse.rows(f"select * from {self.table}")
 
+    def ask(self, verb, **arguments):
+        return self.read(verb, **arguments).to_pylist()
+
     def coefficients(self, **changes):
-        return self.read("coefficients", **changes).to_pylist()
+        return self.ask("coefficients", **changes)
 
     def predict(self, data=None, **changes):
         return self.read("predict", data, **changes).to_pylist()

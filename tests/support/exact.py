@@ -5,62 +5,15 @@ equations are inverted without division error. Only the figures handed out are r
 """
 
 import math
-from collections import defaultdict
-from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 
+import numpy as np
 
-@dataclass(frozen=True)
-class Model:
-    """A specification, in the words of `fit`. The outcome is always the column `y`."""
+from support.sandwich import count_levels, robust_parts
+from support.specification import Model
 
-    x: tuple
-    intercept: bool = True
-    weights: str | None = None
-    categorical: dict = field(default_factory=dict)
-    std_errors: str = "classical"
-    cluster: str | None = None
-    ridge: float | None = None
-
-    def call(self, verb, *relations, **extra):
-        """The Jinja that calls `verb` with the part of this specification that it takes."""
-        options = {
-            "fit": "y weights intercept std_errors cluster ridge",
-            "moments": "y weights",
-            "fit_moments": "intercept ridge",
-            "predict": "weights",
-            "residuals": "y weights",
-            "evaluate": "y weights",
-        }[verb].split()
-        known = {**vars(self), "y": "y", "x": list(self.x)}
-        arguments = {name: known[name] for name in ["x", "categorical", *options]} | extra
-        listed = [*map(repr, relations), *(f"{k}={v!r}" for k, v in arguments.items())]
-        return f"select * from {{{{ dbt_ols.{verb}({', '.join(listed)}) }}}}"
-
-    def is_usable(self, row):
-        numbers = [row[name] for name in (*self.x, "y") if name not in self.categorical]
-        labels = [row[name] for name in (*self.categorical, self.cluster) if name]
-        return (
-            all(number is not None and math.isfinite(number) for number in numbers)
-            and None not in labels
-            and (not self.weights or (row[self.weights] or 0) > 0)
-        )
-
-    def design(self, rows):
-        """Term → column. The first level that the rows have is a categorical's reference."""
-        columns = {"intercept": [1] * len(rows)} if self.intercept else {}
-        needs_reference = self.intercept
-        for name in self.x:
-            values = [row[name] for row in rows]
-            if name not in self.categorical:
-                columns[name] = values
-                continue
-            present = [level for level in self.categorical[name] if level in values]
-            for level in present[needs_reference:]:
-                columns[f"{name}={level}"] = [int(value == level) for value in values]
-            needs_reference = True
-        return columns
+__all__ = ["ExactFit", "Model"]
 
 
 def as_integers(values):
@@ -101,6 +54,7 @@ class ExactFit:
 
     A term that is exactly a combination of earlier ones is left out too, and listed in `dependent`.
     A row with the key `copies` stands for that many rows. Figures by term are dicts.
+    Absorbed effects are dummies that come before the terms, and are not listed among them.
     """
 
     def __init__(self, model, rows, without=()):
@@ -108,15 +62,17 @@ class ExactFit:
         self.rows = [row for row in rows if model.is_usable(row)]
         self.copies = [row.get("copies", 1) for row in self.rows]
         self.n_obs = sum(self.copies)
-        self.n_dropped = sum(row.get("copies", 1) for row in rows) - self.n_obs
-        self.n_clusters = len({row[model.cluster] for row in self.rows}) if model.cluster else None
+        self.n_dropped = sum(row.get("copies", 1) or 0 for row in rows) - self.n_obs
+        self.n_clusters = min((count_levels(self.rows, b) for b in model.blocks), default=None)
 
         # Private names hold integers: w·w_unit, y·y_unit, and each column times its unit.
         weights = [row[model.weights] if model.weights else 1 for row in self.rows]
         (*self._w, ridge), self._w_unit = as_integers([*weights, model.ridge or 0])
         self._mass = [w * copies for w, copies in zip(self._w, self.copies, strict=True)]
         self._y, self._y_unit = as_integers([row["y"] for row in self.rows])
-        design = {t: as_integers(c) for t, c in model.design(self.rows).items() if t not in without}
+        dummies = model.dummies(self.rows)
+        design = dummies | model.design(self.rows)
+        design = {t: as_integers(c) for t, c in design.items() if t not in without}
         names, columns = list(design), [column for column, _ in design.values()]
 
         gram = [[dot(left, right) for right in columns] for left in map(self._weigh, columns)]
@@ -124,11 +80,15 @@ class ExactFit:
             gram[k][k] += self.n_obs * ridge * unit**2 * (name != "intercept")
         kept, self._adjugate, self._det = adjugate(gram)
 
-        self.terms = [names[k] for k in kept]
-        self.dependent = [name for name in names if name not in self.terms]
+        self._names = [names[k] for k in kept]
+        self.terms = [name for name in self._names if name not in dummies]
+        self.slopes = [name for name in self.terms if name != "intercept"]
+        self.dependent = [name for name in names[len(dummies) :] if name not in self.terms]
         self.df_residual = max(self.n_obs - len(kept), 0)
         self._columns = [columns[k] for k in kept]
-        self._units = [design[name][1] for name in self.terms]
+        self._units = [design[name][1] for name in self._names]
+        self._base = kept[: len(kept) - len(self.slopes)]
+        self._base_inverse = adjugate([[gram[i][j] for j in self._base] for i in self._base])[1:]
         self._diagonal = [gram[k][k] for k in kept]
         self._design_rows = [[c[i] for c in self._columns] for i in range(len(self.rows))]
 
@@ -143,11 +103,20 @@ class ExactFit:
         return [mass * value for mass, value in zip(self._mass, column, strict=True)]
 
     def _centring(self, column):
-        """What taking out the mean takes from a column's sum of squares."""
-        return Fraction(dot(self._mass, column) ** 2, sum(self._mass)) * self.model.intercept
+        """What taking out the mean, or the effects, takes from a column's sum of squares."""
+        matrix, determinant = self._base_inverse
+        sums = [dot(self._weigh(column), base) for base in self._columns[: len(self._base)]]
+        return Fraction(dot(sums, [dot(row, sums) for row in matrix]), determinant)
 
     def _by_term(self, figure):
-        return {term: figure(k, self._units[k]) for k, term in enumerate(self.terms)}
+        indexes = map(self._names.index, self.terms)
+        return {self._names[k]: figure(k, self._units[k]) for k in indexes}
+
+    @property
+    def df_test(self):
+        if self.model.order_by:
+            return min(self.n_clusters - 1, self.df_residual)
+        return self.n_clusters - 1 if self.model.cluster else self.df_residual
 
     @cached_property
     def estimates(self):
@@ -179,8 +148,15 @@ class ExactFit:
 
     @cached_property
     def tss(self):
+        """About the mean, or about the effects."""
         squares = dot(self._weigh(self._y), self._y) - self._centring(self._y)
         return float(squares / (self._w_unit * self._y_unit**2))
+
+    @cached_property
+    def r_squared(self):
+        mean_part = Fraction(dot(self._mass, self._y) ** 2, sum(self._mass)) * self.model.intercept
+        squares = dot(self._weigh(self._y), self._y) - mean_part
+        return 1 - self.rss / (squares / (self._w_unit * self._y_unit**2))
 
     @cached_property
     def sigma(self):
@@ -198,43 +174,57 @@ class ExactFit:
         return [(self._det - w * dot(x, pull)) / self._det for w, x, pull in rows]
 
     @cached_property
+    def influences(self):
+        """What each row adds to each estimate, as integers, and their divisor."""
+        units = self._by_term(lambda k, unit: (k, unit)).values()
+        rows = zip(self._w, self._e, self._pulls, strict=True)
+        scores = [[w * e * pull[k] * unit for k, unit in units] for w, e, pull in rows]
+        return np.array(scores, object), self._det**2 * self._y_unit
+
+    @cached_property
+    def covariance_parts(self):
+        """Matrices over `terms` that add up to the covariance, or none where it is undefined."""
+        if self.model.ridge or not self.df_residual or not self.terms:
+            return []
+        if self.model.std_errors != "classical":
+            return robust_parts(self)
+        units = self._by_term(lambda k, unit: (k, unit)).values()
+        inverse = [
+            [self._adjugate[j][k] * left * right * self._w_unit / self._det for k, right in units]
+            for j, left in units
+        ]
+        return [self.sigma**2 * np.array(inverse)]
+
+    @cached_property
+    def covariance(self):
+        return sum(self.covariance_parts) if self.covariance_parts else None
+
+    @cached_property
     def std_errors(self):
         """None where they are undefined."""
-        kind = self.model.std_errors
-        if (
-            self.model.ridge
-            or not self.df_residual
-            or self.n_clusters == 1
-            or (kind in ("hc2", "hc3") and min(self.slacks) == 0)
-        ):
+        if self.covariance is None:
             return dict.fromkeys(self.terms)
-        if kind == "classical":
-            return {term: self.sigma * math.sqrt(self.inverse[term]) for term in self.terms}
-        return self._by_term(lambda k, unit: math.sqrt(self._sandwich(k, unit)))
+        variances = zip(self.terms, self.covariance.diagonal(), strict=True)
+        return {term: math.sqrt(v) if v >= 0 else None for term, v in variances}
 
-    def _sandwich(self, k, unit):
-        """Each square is rounded before it is added. None is negative, so that costs no digit."""
-        kind, n, df = self.model.std_errors, self.n_obs, self.df_residual
-        divisor = self._det**2 * self._y_unit
-        scores = [
-            w * e * pull[k] * unit for w, e, pull in zip(self._w, self._e, self._pulls, strict=True)
-        ]
-        if kind == "cluster":
-            totals = defaultdict(int)
-            for row, score, copies in zip(self.rows, scores, self.copies, strict=True):
-                totals[row[self.model.cluster]] += score * copies
-            factor = self.n_clusters / (self.n_clusters - 1) * (n - 1) / df
-            return factor * math.fsum((total / divisor) ** 2 for total in totals.values())
-
-        power = {"hc2": 1, "hc3": 2}.get(kind, 0)
-        rows = zip(scores, self.slacks, self.copies, strict=True)
-        total = math.fsum(copies * (s / divisor) ** 2 / slack**power for s, slack, copies in rows)
-        return total * (n / df if kind == "hc1" else 1)
+    def wald(self, terms):
+        """The F statistic that the terms are all 0, and the largest VIF of their covariance."""
+        if not all(self.std_errors[term] for term in terms):
+            return None, math.inf
+        errors = np.array([self.std_errors[term] for term in terms])
+        indexes = [self.terms.index(term) for term in terms]
+        values, vectors = np.linalg.eigh(
+            self.covariance[np.ix_(indexes, indexes)] / np.outer(errors, errors)
+        )
+        if values[0] < 1e-14:
+            return None, math.inf
+        t = np.array([self.estimates[term] for term in terms]) / errors
+        return float(np.mean((t @ vectors) ** 2 / values)), float(max(vectors**2 @ (1 / values)))
 
     @cached_property
     def _spreads(self):
-        """Index → sum of squares, about the mean if there is an intercept, for each slope."""
-        slopes = range(self.model.intercept, len(self.terms))
+        """Index → sum of squares, about the mean or the effects, for each slope."""
+        slopes = range(len(self._base), len(self._names))
         return {k: self._diagonal[k] - self._centring(self._columns[k]) for k in slopes}
 
     @cached_property

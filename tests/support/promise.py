@@ -7,6 +7,8 @@ import math
 from collections import defaultdict
 from dataclasses import dataclass, field
 
+from scipy.special import fdtrc, stdtrit
+
 from support.exact import ExactFit
 from support.samples import table_of
 
@@ -72,6 +74,10 @@ def judge(model, rows, fit, coefficients, has_rows=True):
     estimated = {term for term, row in coefficients.items() if row["estimate"] is not None}
     if model.ridge and not estimated and not exact.df_residual and may_be_collinear(exact):
         return verdict  # Too few rows, and a penalty too small to determine the estimates.
+    if model.ridge and verdict.status == "collinear":
+        verdict.require(not estimated, f"estimated {estimated} under too small a penalty")
+        judge_status(verdict, dropped, has_rows)
+        return verdict
     verdict.require(estimated == set(exact.terms), f"estimated {estimated}, not {exact.terms}")
     if not exact.n_obs:
         verdict.require(verdict.status == "no_rows", "the status should be no_rows")
@@ -80,6 +86,10 @@ def judge(model, rows, fit, coefficients, has_rows=True):
         judge_status(verdict, dropped, has_rows)
         if verdict.status != "collinear" or dropped or not may_be_collinear(exact):
             judge_figures(verdict, fit, coefficients, has_rows)
+        if verdict.status in ("ok", "no_std_errors") and not model.ridge:
+            lacking = [term for term in estimated if coefficients[term]["std_error"] is None]
+            is_flagged = verdict.status == "no_std_errors"
+            verdict.require(bool(lacking) == is_flagged, f"no standard error for {lacking}")
     return verdict
 
 
@@ -102,6 +112,7 @@ def judge_status(verdict, dropped, has_rows):
         must_be_perfect = exact.rss <= (0 if has_rows else 0.99e-12 * exact.tss)
         allowed = {
             "ok": not must_be_perfect,
+            "no_std_errors": not must_be_perfect and exact.model.std_errors != "classical",
             "perfect_fit": may_be_perfect(exact, has_rows),
             # Without rows, terms that cancel each other can leave sigma unknown.
             "collinear": may_be_collinear(exact)
@@ -126,7 +137,11 @@ def judge_figures(verdict, fit, coefficients, has_rows):
     if not has_rows:
         tolerance = max(tolerance, 5e-16 * exact.parts / exact.rss)
     verdict.compare("sigma", fit["sigma"], exact.sigma, tolerance)
-    verdict.compare("r_squared", fit["r_squared"], 1 - exact.rss / exact.tss, tolerance, 1)
+    verdict.compare("r_squared", fit["r_squared"], exact.r_squared, tolerance, 1)
+    if exact.model.absorb:
+        within = 1 - exact.rss / exact.tss
+        verdict.compare("within_r_squared", fit["within_r_squared"], within, tolerance, 1)
+    judge_f_test(verdict, fit, tolerance)
     for term, expected in exact.estimates.items():
         got, std_error = coefficients[term], exact.std_errors[term]
         is_known = std_error is not None and not may_be_unknown(exact, term)
@@ -135,18 +150,65 @@ def judge_figures(verdict, fit, coefficients, has_rows):
         if is_known or got["std_error"] is not None:
             limit = max(tolerance, owed(std_error_inflation(exact, term)))
             verdict.compare("std_error", got["std_error"], std_error, limit, term=term)
+            if std_error and got["std_error"]:
+                judge_t_test(verdict, got, term, limit)
+
+
+def judge_tail(verdict, got, statistic, slack, df_terms):
+    """A p-value must be that of an F statistic which is within `slack` of the exact one."""
+    ends = (statistic + slack, max(statistic - slack, 0))
+    low, high = (fdtrc(df_terms, verdict.exact.df_test, end) for end in ends)
+    is_between = got is not None and low * (1 - 1e-9) - 1e-300 <= got <= high * (1 + 1e-9) + 1e-300
+    verdict.require(is_between, f"p_value: {got}, not from {low} to {high}")
+
+
+def judge_t_test(verdict, got, term, tolerance):
+    """Each figure may carry the errors of both the estimate and its standard error."""
+    exact = verdict.exact
+    estimate, std_error = exact.estimates[term], exact.std_errors[term]
+    t, width = estimate / std_error, stdtrit(exact.df_test, 0.975) * std_error
+    verdict.compare("statistic", got["statistic"], t, 2 * tolerance, 1, term)
+    slack = 2 * tolerance * max(abs(t), 1)
+    judge_tail(verdict, got["p_value"], t**2, slack * (2 * abs(t) + slack), 1)
+    for name, end in [("conf_low", estimate - width), ("conf_high", estimate + width)]:
+        verdict.compare(
+            name, got[name], end, tolerance, max(abs(estimate), std_error) + width, term
+        )
+
+
+def judge_f_test(verdict, fit, tolerance):
+    """A robust test inverts the covariance, whose own near dependence counts against it."""
+    exact, slopes = verdict.exact, verdict.exact.slopes
+    if not slopes or exact.covariance is None:
+        verdict.require(fit["f_statistic"] is fit["p_value"] is None, "an F test of nothing")
+        return
+    if exact.model.std_errors == "classical":
+        expected = (exact.tss - exact.rss) / len(slopes) / exact.sigma**2
+    else:
+        expected, inflation = exact.wald(slopes)
+        inflation *= max(std_error_inflation(exact, term) for term in slopes)
+        if inflation > MAY_BE_COLLINEAR or any(may_be_unknown(exact, t) for t in exact.terms):
+            return
+        tolerance = max(tolerance, owed(inflation))
+    tolerance *= 4  # F is the square of a ratio of two figures.
+    verdict.compare("f_statistic", fit["f_statistic"], expected, tolerance, 1)
+    judge_tail(verdict, fit["p_value"], expected, tolerance * max(expected, 1), len(slopes))
 
 
 def std_error_inflation(exact, term):
     """The variance inflation, times what a robust error loses to cancellation.
 
     It may be a small remainder of the classical error, and HC2 and HC3 divide by 1 − leverage.
+    Two-way clusters subtract one variance from others.
     """
     kind = exact.model.std_errors
     if kind == "classical":
         return exact.inflation
     share = (exact.std_errors[term] or 0) / (exact.sigma * math.sqrt(exact.inverse[term]))
     kept = min(share, 1) * (min(exact.slacks) if kind in ("hc2", "hc3") else 1)
+    if kept and len(exact.model.blocks) == 2:
+        k = exact.terms.index(term)
+        kept *= exact.covariance[k, k] / sum(abs(part[k, k]) for part in exact.covariance_parts)
     return exact.inflation / kept if kept else math.inf
 
 

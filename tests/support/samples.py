@@ -5,19 +5,21 @@ import random
 
 import pyarrow as pa
 
-from support.exact import Model
+from support.specification import Model
 
 REGIONS = {"region": ["north", "south", "east", "west"]}
-TYPES = {"g": pa.int64(), "id": pa.int64(), "t": pa.int64(), "c": pa.int64(), "region": pa.string()}
+LABELS = ("g", "id", "t", "c", "unit", "block", "copies")
+TYPES = dict.fromkeys(LABELS, pa.int64()) | {"region": pa.string()}
 
 
 def model_of(n_numbers, *, regions=False, weighted=False, **options):
     """A model on x1, x2, ... It may also use the columns `region`, `w` and, for clusters, `c`."""
+    if options.get("std_errors") == "cluster":
+        options.setdefault("cluster", "c")
     return Model(
         x=(*(f"x{k + 1}" for k in range(n_numbers)), *(REGIONS if regions else ())),
         categorical=REGIONS if regions else {},
         weights="w" if weighted else None,
-        cluster="c" if options.get("std_errors") == "cluster" else None,
         **options,
     )
 
@@ -133,7 +135,7 @@ def draw_regions(rng, n):
 
 
 def punch_holes(rng, rows):
-    holes = {"w": [None, 0.0], "c": [None], "region": [None]}
+    holes = {"w": [None, 0.0]} | {name: [None] for name in TYPES}
     for row in rng.sample(rows, rng.choice([1, len(rows) // 4, len(rows) // 4, len(rows)])):
         name = rng.choice(list(row))
         row[name] = rng.choice(holes.get(name, [None, math.nan, math.inf, -math.inf]))

@@ -1,0 +1,71 @@
+"""A model in the words of `fit`, with the rows and the columns that it stands for."""
+
+import math
+from dataclasses import dataclass, field
+
+from support.calls import TAKES, Call
+
+
+@dataclass(frozen=True)
+class Model:
+    """The outcome is always the column `y`, and a `frequency` the column `copies`."""
+
+    x: tuple
+    intercept: bool = True
+    weights: str | None = None
+    categorical: dict = field(default_factory=dict)
+    std_errors: str = "classical"
+    cluster: str | list | None = None
+    ridge: float | None = None
+    absorb: list = field(default_factory=list)
+    frequency: str | None = None
+    order_by: str | None = None
+    lags: int | None = None
+
+    def call(self, verb, *relations, **extra):
+        """The Jinja that calls `verb` with the part of this specification that it takes."""
+        known = {**vars(self), "y": "y", "x": list(self.x)}
+        taken = {
+            name: value
+            for name, value in known.items()
+            if (verb == "fit" or name in TAKES[verb]) and value not in (None, [])
+        }
+        return Call(verb, *relations, **taken | extra).select()
+
+    @property
+    def blocks(self):
+        """The columns within whose values the influences are summed."""
+        names = self.cluster or self.order_by or []
+        return [names] if isinstance(names, str) else names
+
+    def is_usable(self, row):
+        numbers = [row[name] for name in (*self.x, "y") if name not in self.categorical]
+        labels = [row[name] for name in (*self.categorical, *self.blocks, *self.absorb)]
+        return (
+            all(number is not None and math.isfinite(number) for number in numbers)
+            and None not in labels
+            and all((row[name] or 0) > 0 for name in (self.weights, self.frequency) if name)
+        )
+
+    def dummies(self, rows):
+        """(effect, level) → column."""
+        return {
+            (name, level): [int(row[name] == level) for row in rows]
+            for name in self.absorb
+            for level in dict.fromkeys(row[name] for row in rows)
+        }
+
+    def design(self, rows):
+        """Term → column. The first level that the rows have is a categorical's reference."""
+        columns = {"intercept": [1] * len(rows)} if self.intercept and not self.absorb else {}
+        needs_reference = self.intercept
+        for name in self.x:
+            values = [row[name] for row in rows]
+            if name not in self.categorical:
+                columns[name] = values
+                continue
+            present = [level for level in self.categorical[name] if level in values]
+            for level in present[needs_reference:]:
+                columns[f"{name}={level}"] = [int(value == level) for value in values]
+            needs_reference = True
+        return columns
