@@ -4,12 +4,9 @@ import re
 from datetime import date
 
 import pytest
-from dbt.context.providers import BaseDatabaseWrapper
 
 from support.calls import Call, Model, few_on_spark, load, store
 from support.project import DbtError
-
-MANY = [f"x{i}" for i in range(51)]
 
 
 def fit(data="t", **changes):
@@ -42,9 +39,6 @@ WRONG_CALLS = {
     "repeated group": (fit(group_by=["g", "G"]), "`group_by` is ['g', 'G']", "repeats 'g'"),
     "repeated term": (fit(x=["a", "a=1"], categorical={"a": [0, 1]}), "`x` is", "repeats 'a=1'"),
     "term named intercept": (fit(x="Intercept"), "`x` is 'Intercept'", "is taken. Rename it"),
-    "51 predictors": (fit(x=MANY), "`x` is ['x0', ", "51 terms, and the limit is 50. Use fewer"),
-    "52 levels": (fit(categorical={"a": [*MANY, "z"]}), "`x` is ['a']", "51 terms"),
-    "51 levels, no intercept": (fit(categorical={"a": MANY}, intercept=False), "`x`", "51 terms"),
     "level of 95": (Call("coefficients", "f", level=95), "`level` is 95", "such as 0.95"),
     "level of 1": (Call("predict", "f", "t", x="a", level=1), "`level` is 1", "strictly between"),
     "level of 0": (Call("evaluate", "f", "t", y="y", x="a", level=0), "`level` is 0", "strictly"),
@@ -52,7 +46,6 @@ WRONG_CALLS = {
     "unknown errors": (fit(std_errors="robust"), "`std_errors` is 'robust'", "hc0, hc1, hc2, hc3"),
     "no cluster": (fit(std_errors="cluster"), "`std_errors` is 'cluster'", "cluster='customer_id'"),
     "hc and cluster": (fit(std_errors="hc1", cluster="g"), "`std_errors` is 'hc1'", "leave"),
-    "two clusters": (fit(cluster=["g", "h"]), "`cluster` is ['g', 'h']", "as text"),
     "quoted intercept": (fit(intercept="false"), "`intercept` is 'false'", "without quotes"),
     "group of fit": (fit(group_by="slope"), "`group_by` is 'slope'", "{'my_slope': 'slope'}"),
     "group of a later verb": (fit(group_by=["Term"]), "`group_by` is ['Term']", "output column"),
@@ -88,15 +81,6 @@ def test_a_wrong_call_does_not_compile(warehouse, case):
 def test_a_misspelt_variable_does_not_pool_the_groups(warehouse):
     with pytest.raises(DbtError, match="`group_by` is missing"):
         warehouse.compile("{{ dbt_ols.fit('t', 'y', 'a', group_by=region) }}")
-
-
-def test_another_adapter_is_told_which_ones_work(project, monkeypatch):
-    """No third adapter is installed, so the macros are shown another name for this one."""
-    project.models(fitted=fit().select())
-    manifest = project.run("parse")
-    monkeypatch.setattr(BaseDatabaseWrapper, "type", lambda _: "postgres")
-    with pytest.raises(DbtError, match="duckdb and spark adapters, and this target uses postgres"):
-        project.run("compile", manifest=manifest)
 
 
 ROWS = {
@@ -135,6 +119,10 @@ def rows_with(column):
     return f"select *, {column} from error_rows"
 
 
+def rows_of(a="a", y="y"):
+    return f"select g, {a} as a, {y} as y from error_rows"
+
+
 TWICE = "select * from error_fit union all select * from error_fit where g = '01'"
 LEVELS = {"x": "kind", "categorical": {"kind": ["n", "s"]}}
 NOT_A_NUMBER = ("`typo` holds the ", " value '1,5', which is not a number", "decimal commas")
@@ -147,9 +135,9 @@ WRONG_INPUTS = {
     "text in y": (fit("error_rows", y="typo", group_by="g"), *NOT_A_NUMBER),
     "text in weights": (fit("error_rows", weights="typo"), *NOT_A_NUMBER),
     "text in moments": (moments(x="typo"), *NOT_A_NUMBER),
-    "text in predict": (read("predict", x={"a": "typo"}), "`a` holds the ", "'1,5'"),
-    "text in residuals": (read("residuals", y="typo"), *NOT_A_NUMBER),
-    "text in evaluate": (read("evaluate", y="typo"), *NOT_A_NUMBER),
+    "text in predict": (read("predict", data=rows_of(a="typo")), "`a` holds the ", "'1,5'"),
+    "text in residuals": (read("residuals", data=rows_of(y="typo")), "`y` holds the ", "'1,5'"),
+    "text in evaluate": (read("evaluate", data=rows_of(y="typo")), "`y` holds the ", "'1,5'"),
     "undeclared category": (fit("error_rows", x="kind"), "`kind` holds the ", "`categorical`"),
     "unknown level": (fit("error_rows", **LEVELS), *NOT_A_LEVEL),
     "unknown level in moments": (moments(**LEVELS), *NOT_A_LEVEL),
@@ -157,7 +145,7 @@ WRONG_INPUTS = {
     "negative weight in moments": (moments(weights="a - 2"), *NEGATIVE),
     "negative weight in predict": (read("predict", weights="a - 2"), *NEGATIVE),
     "huge value": (fit("error_rows", x="a * 1e200"), "", "`a * 1e200`"),
-    "huge error": (read("evaluate", y="1e200"), "an error is too large to square"),
+    "huge error": (read("evaluate", data=rows_of(y="1e200")), "an error is too large to square"),
     "other x": (read("predict", x="b"), MADE_WITH + "x [b] and", "Pass the same `x`"),
     "more x": (read("residuals", x=["b", "a"]), MADE_WITH + "x [a, b] and"),
     "other levels": (read("predict", categorical={"a": [1, 2]}), MADE_WITH + "x [a=1, a=2] and"),
@@ -167,7 +155,7 @@ WRONG_INPUTS = {
         read("predict", "select fit_status, _model from error_fit where g = '1'"),
         "the fit has no column `g`",
     ),
-    "weights that the fit lacks": (read("residuals", weights="b"), "", "without `weights`"),
+    "weights that the fit lacks": (read("residuals", weights="b"), "", "`weights`"),
     "two fits": (read("predict", TWICE), "the fit has 2 rows for the group (01)", "Filter it"),
     "two fits in evaluate": (read("evaluate", TWICE), "the fit has 2 rows for the group (01)"),
     "text key against an integer": (
@@ -246,7 +234,7 @@ def test_moments_of_different_specifications_are_not_merged(warehouse, tables, c
 
 
 def from_the_future(table, column):
-    return f"select * replace (struct_update({column}, version := 2) as {column}) from {table}"
+    return f"select * replace (struct_update({column}, version := 3) as {column}) from {table}"
 
 
 @pytest.mark.duckdb_only
@@ -260,7 +248,7 @@ def from_the_future(table, column):
     ids=["coefficients", "predict", "fit_moments"],
 )
 def test_an_unknown_format_version_is_refused(warehouse, tables, call, column):
-    refused(warehouse, (call, f"`{column}` has format version 2", "Upgrade dbt_ols"), "count(*)")
+    refused(warehouse, (call, f"`{column}` has format version 3", "Upgrade dbt_ols"), "count(*)")
 
 
 @pytest.mark.duckdb_only

@@ -163,7 +163,7 @@ def test_fewer_clusters_than_terms_give_errors_but_no_wald_test(warehouse, terms
 def test_a_row_of_leverage_one_leaves_hc2_and_hc3_undefined(warehouse, errors):
     rows = SALES.assign(region=["south"] + ["north", "east"] * 74 + ["east"])
     model = Model(warehouse, arrow(rows), y="y", **NARROW, **errors)
-    expect(one(model.fit), f_statistic=None, p_value=None)
+    expect(one(model.fit), fit_status="no_std_errors", f_statistic=None, p_value=None)
     for term in Textbook(rows, "y", **NARROW).coefficients():
         row = one(model.coefficients(), term=term["term"])
         expect(row, estimate=term["estimate"], **nulls(*INFERENCE))

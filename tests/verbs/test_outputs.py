@@ -196,7 +196,7 @@ def test_a_mapping_names_terms_and_groups_for_data_with_other_columns(warehouse,
     )
     textbook = Textbook(FRAME, "units", ["price"])
     expect(one(mapped.coefficients(), term="half"), year=2025, estimate=2 * textbook.fit()["slope"])
-    new = mapped.predict({"h": [0.5], "yr": [2025]}, x={"half": "h"}, group_by={"year": "yr"})
+    new = mapped.predict({"half": [0.5], "yr": [2025]}, x="half", group_by={"year": "yr"})
     expect(one(new), **textbook.predict()[0])
 
 

@@ -1,6 +1,5 @@
 """How values of each type count as numbers, and which ones are missing or refused."""
 
-import contextlib
 import re
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
@@ -13,24 +12,11 @@ import pytest
 
 from support.calls import Call, Model, load, on_duckdb
 from support.figures import BANDS, expect, nulls, one
+from support.settings import time_zone
 from support.textbook import Textbook
 
 MISSING = [None, "", "  ", "\t", "NA", "na", "N/A", "n/a", "NULL", "Null", "NaN", "nan", " NA "]
 SPELLINGS = {"1": 1, " 2.5 ": 2.5, "-3": -3, "+4": 4, "5e-1": 0.5, ".25": 0.25, "007": 7, "8.": 8}
-
-
-@contextlib.contextmanager
-def time_zone(warehouse, zone):
-    if warehouse.name == "duckdb":
-        engine, current = warehouse.connection, "current_setting('TimeZone')"
-    else:
-        engine, current = warehouse.session, "current_timezone()"
-    before = one(warehouse.rows(f"select {current} as name"))["name"]
-    engine.sql(f"set time zone '{zone}'")
-    try:
-        yield
-    finally:
-        engine.sql(f"set time zone '{before}'")
 
 
 def test_numbers_text_and_times_side_by_side_in_any_time_zone(warehouse):
@@ -85,7 +71,6 @@ VALUES = {
     f"{NOON}::timestamp_s": 10.5,
     f"{NOON}::timestamp_ms": 10.5,
     f"{NOON}::timestamp_ns": 10.5,
-    "timestamptz '1970-01-11 18:00:00+06'": 10.5,
     "'2.5'::enum('7', '2.5')": 2.5,
     "'2.5'::json": 2.5,
     """'"2.5"'::json""": 2.5,

@@ -9,6 +9,7 @@ from dateutil.relativedelta import relativedelta
 
 from support.promise import assert_kept, judge_query
 from support.samples import EVERY_KIND_OF_MODEL, hard_groups, model_of, table_of
+from support.settings import time_zone
 
 duckdb_only = pytest.mark.duckdb_only
 
@@ -79,7 +80,8 @@ def test_windows_on_each_kind_of_axis(warehouse, kind, axis, window, length):
     model = model_of(1)
     groups = scatter(hard_groups(model, 40, seed=3), axis)
     warehouse.load("sample", table_of(groups, t=kind))
-    assert_kept(judge_windows(warehouse, model, groups, window, length))
+    with time_zone(warehouse, "UTC"):
+        assert_kept(judge_windows(warehouse, model, groups, window, length))
 
 
 @duckdb_only
