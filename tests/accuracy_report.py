@@ -6,6 +6,7 @@ import tempfile
 from collections import Counter, defaultdict
 from pathlib import Path
 
+from support import coverage
 from support.nist import score_nist
 from support.promise import NEARLY_DEPENDENT, judge_fit, std_error_inflation
 from support.samples import EVERY_KIND_OF_MODEL, hard_groups
@@ -72,6 +73,15 @@ def report_generated_fits(warehouse):
     return len(broken)
 
 
+def report_coverage(warehouse):
+    print(f"How often a 95% interval covers the truth, in {coverage.REPLICATIONS:,} simulations:\n")
+    shares = {("Lift", k): v for k, v in coverage.of_lift(warehouse).items()}
+    for correlation in coverage.CORRELATIONS:
+        trend = f"Trend over {coverage.DAYS} days, AR(1) errors of {correlation}"
+        shares |= {(trend, k): v for k, v in coverage.of_trend(warehouse, correlation).items()}
+    print_table(["Figure", "Errors", "Coverage"], [[*k, f"{v:.1%}"] for k, v in shares.items()])
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as root:
         warehouse = DuckDB(Path(root))
@@ -79,4 +89,5 @@ if __name__ == "__main__":
             report_nist(warehouse, Path(reference) / "nist")
         else:
             print("Set DBT_OLS_REFERENCE_DIR to score NIST's data sets too.\n")
+        report_coverage(warehouse)
         sys.exit(report_generated_fits(warehouse) > 0)

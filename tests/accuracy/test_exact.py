@@ -8,7 +8,7 @@ import pytest
 import statsmodels.api as sm
 
 from support.exact import ExactFit
-from support.figures import INFERENCE
+from support.figures import TEST_COLUMNS
 from support.promise import judge
 from support.samples import REGIONS, model_of
 from support.textbook import Textbook
@@ -63,7 +63,7 @@ def test_judge_accepts_statsmodels():
     assert judge(model_of(2), ROWS, *statsmodels_output()).faults == []
 
 
-@pytest.mark.parametrize("figure", ["estimate", *INFERENCE])
+@pytest.mark.parametrize("figure", TEST_COLUMNS)
 def test_judge_notices_a_wrong_coefficient(figure):
     fit, terms = statsmodels_output()
     terms["intercept"][figure] *= 1 + 1e-7

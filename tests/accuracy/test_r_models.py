@@ -8,6 +8,7 @@ from support.exact import ExactFit
 from support.figures import expect, one
 from support.r_cases import GENERATED, assert_case, read_cases, read_table
 from support.specification import Model
+from support.textbook import Textbook
 
 CASES = read_cases(GENERATED)
 PUBLIC = [
@@ -29,6 +30,22 @@ def test_public_data_matches_r(warehouse, reference, name):
 
 def test_no_public_case_is_left_out(reference):
     assert sorted(read_cases(reference / "models")) == sorted(PUBLIC)
+
+
+@pytest.mark.parametrize("name", ["plain", "weighted", "hc3", "clusters"])
+def test_the_textbook_answers_questions_as_r_does(name):
+    textbook = Textbook(read_table(CASES[name]).to_pandas(), **CASES[name]["fit"])
+    steps = {step["verb"]: step for step in CASES[name]["steps"]}
+    gap = steps["contrast"]["arguments"]["contrasts"]["gap"]
+    answers = {
+        "contrast": lambda _: textbook.contrast(gap),
+        "anova": textbook.anova,
+        "compare": lambda *pair: textbook.compare("arm", *pair),
+        "diagnose": textbook.diagnose,
+    }
+    for verb in answers.keys() & steps:
+        for row in steps[verb]["rows"]:
+            expect(row["values"], 1e-8, **answers[verb](*row["where"].values()))
 
 
 def assert_oracle_agrees(case):

@@ -5,6 +5,7 @@ from decimal import Decimal
 import pytest
 
 INFERENCE = ("std_error", "statistic", "p_value", "conf_low", "conf_high")
+TEST_COLUMNS = ("estimate", *INFERENCE)
 BANDS = ("conf_low", "conf_high", "pred_low", "pred_high")
 DIAGNOSTICS = ("leverage", "std_residual", "cooks_distance")
 LIKELIHOOD = ("log_likelihood", "aic", "bic")

@@ -5,6 +5,8 @@ import pandas as pd
 import statsmodels.api as sm
 from scipy import stats
 
+from support.figures import TEST_COLUMNS
+
 
 def design(frame, x, categorical=None, intercept=True):
     """The model matrix, with R's treatment contrasts."""
@@ -86,6 +88,52 @@ class Textbook:
             conf_low=interval[0],
             conf_high=interval[1],
         )
+
+    def contrast(self, multipliers, level=0.95):
+        test = self.result.t_test([multipliers.get(term, 0) for term in self.x])
+        figures = (test.effect, test.sd, test.tvalue, test.pvalue, *test.conf_int(1 - level).T)
+        return dict(zip(TEST_COLUMNS, (np.asarray(f).item() for f in figures), strict=True))
+
+    def anova(self, predictor):
+        own = [term.partition("=")[0] == predictor for term in self.x]
+        test = self.result.f_test(np.eye(len(own))[own])
+        covariance = np.atleast_2d(np.cov(self.x.iloc[:, 1:].T, aweights=self.w))
+        inflations = covariance.diagonal() * np.linalg.inv(covariance).diagonal()
+        return {
+            "df": sum(own),
+            "df_test": self.df,
+            "f_statistic": float(test.fvalue),
+            "p_value": float(test.pvalue),
+            "vif": max(inflations[own[1:]]),
+        }
+
+    def compare(self, by, compared, reference, level=0.95):
+        means = self.x.apply(np.average, weights=self.w)
+        is_level = means.index.str.startswith(f"{by}=")
+        new, old = (
+            means.mask(is_level, 1.0 * (means.index == f"{by}={v}")) for v in (compared, reference)
+        )
+        mean, base = new @ self.result.params, old @ self.result.params
+        lift = mean / base - 1
+        slope = self.contrast(new / base - old * mean / base**2, level)
+        width = slope["conf_high"] - slope["estimate"]
+        lifts = {"lift": lift, "lift_low": lift - width, "lift_high": lift + width}
+        return self.contrast(new - old, level) | {"mean": mean, "reference_mean": base} | lifts
+
+    def diagnose(self):
+        """For an unweighted fit, with the rows in their given order."""
+        errors, rows = self.result.resid, pd.DataFrame(self.residuals())
+        _, jarque_bera_p, skewness, kurtosis = sm.stats.jarque_bera(errors)
+        return {
+            "n_obs": len(errors),
+            "breusch_pagan_p": sm.stats.het_breuschpagan(errors, self.x)[1],
+            "skewness": skewness,
+            "kurtosis": kurtosis,
+            "jarque_bera_p": jarque_bera_p,
+            "durbin_watson": sm.stats.durbin_watson(errors),
+            "max_cooks_distance": rows.cooks_distance.max(),
+            "loo_rmse": np.sqrt(np.mean((rows.residual / (1 - rows.leverage)) ** 2)),
+        }
 
     def predict(self, level=0.95):
         predicted = self.result.fittedvalues

@@ -117,9 +117,10 @@ def test_a_wrong_fit_is_refused(warehouse, shops, changes, words):
     assert_refused(warehouse, Call("fit", shops.data, y="y", x="x", **changes), *words)
 
 
-def test_moments_does_not_take_absorb(warehouse, shops):
+def test_moments_does_not_take_absorb(project):
+    project.models(batches=Call("moments", "t", y="y", x="x", absorb="shop").select())
     with pytest.raises(DbtError, match="absorb"):
-        warehouse.compile(shops.call("moments", shops.data, absorb="shop").select())
+        project.run("compile")
 
 
 @pytest.mark.parametrize("absorb", [[], "week"], ids=["none", "another"])

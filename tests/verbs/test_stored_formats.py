@@ -1,29 +1,16 @@
-"""Stored fits and moments are read back from Parquet: today's, and those of format version 1.
-
-data/format_1 holds made-up rows, and what `fit` and `moments` made of them under MODEL. Those files
-stand for tables in users' warehouses, so a release that fails here must learn to read them.
-"""
+"""Stored fits and moments are read back from Parquet: today's, and those of format version 1."""
 
 import math
-from pathlib import Path
 from statistics import fmean
 
-import pyarrow.parquet as pq
 import pytest
 from scipy.special import stdtrit
 
 from support.exact import ExactFit
+from support.format_1 import EXACT, FORMAT_1, GROUPS, MODEL, ROBUST
 from support.promise import assert_kept, judge_query
-from support.samples import model_of
 
 pytestmark = pytest.mark.duckdb_only
-
-FORMAT_1 = Path(__file__).parents[1] / "data" / "format_1"
-MODEL = model_of(2, regions=True, weighted=True)
-ROBUST = model_of(2, regions=True, weighted=True, std_errors="hc1")
-ROWS = pq.read_table(FORMAT_1 / "rows.parquet").to_pylist()
-GROUPS = {g: [row for row in ROWS if row["g"] == g] for g in (0, 1)}
-EXACT = [ExactFit(MODEL, rows) for rows in GROUPS.values()]
 
 
 def write_samples(warehouse, folder):

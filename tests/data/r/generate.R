@@ -51,10 +51,9 @@ estimate <- function(fit) {
   list(fit = fit, rows = rows, model = model, within = within, b = b, v = v, df = df)
 }
 
-row <- function(values, ...) list(where = c(setNames(list(), character()), list(...)), values = values)
-step <- function(verb, rows, ...) {
-  list(verb = verb, arguments = c(setNames(list(), character()), list(...)), rows = unname(rows))
-}
+object <- function(...) if (...length()) list(...) else setNames(list(), character())
+row <- function(values, ...) list(where = object(...), values = values)
+step <- function(verb, rows, ...) list(verb = verb, arguments = object(...), rows = unname(rows))
 multipliers <- function(e, given) replace(0 * e$b, names(given), unlist(given))
 
 t_test <- function(e, a) {

@@ -1,0 +1,85 @@
+"""`line`: the fitted line and its bands, at even steps."""
+
+from datetime import UTC, date, datetime, timedelta
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from support.calls import Call, Model
+from support.figures import BANDS, expect, where
+from support.messages import assert_refused
+from support.settings import time_zone
+from support.textbook import Textbook
+
+duckdb_only = pytest.mark.duckdb_only
+Y = [1, 3, 4, 8, 9, 7]
+ROWS = pd.DataFrame(
+    {"g": [1] * 6 + [2] * 6, "a": [0.1, 0.2, 0.3, 0.4, 0.5, 0.7, *range(6)], "y": Y * 2}
+)
+
+
+@pytest.fixture(scope="module")
+def model(warehouse):
+    return Model(warehouse, ROWS.to_dict("list"), y="y", x="a", group_by="g")
+
+
+def assert_drawn(rows, frame, steps, level=0.95, offset=0):
+    textbook = Textbook(frame, "y", ["a"])
+    table = textbook.result.get_prediction([[1, x] for x in steps]).summary_frame(1 - level)
+    table = table.drop(columns="mean_se").set_axis(["predicted", *BANDS], axis=1)
+    ordered = sorted(rows, key=lambda row: row["x"])
+    for row, x, figures in zip(ordered, steps, table.to_dict("records"), strict=True):
+        expect(row, x=x + offset, is_extrapolation=bool(x > frame.a.max()), **figures)
+    return ordered
+
+
+def test_fifty_points_span_each_groups_range(model):
+    rows = model.ask("line")
+    figures = ["x", "x_time", "predicted", *BANDS, "is_extrapolation"]
+    assert list(rows[0]) == ["g", *figures, "fit_status"]
+    assert {(row["x_time"], row["fit_status"]) for row in rows} == {(None, "ok")}
+    for g, frame in ROWS.groupby("g"):
+        assert_drawn(where(rows, g=g), frame, np.linspace(frame.a.min(), frame.a.max(), 50))
+
+
+@duckdb_only
+def test_ahead_extends_the_range(model):
+    rows = where(model.ask("line", points=4, ahead=10, level=0.8), g=2)
+    assert_drawn(rows, ROWS[6:], [0, 5, 10, 15], 0.8)
+
+
+STARTS = {
+    "date": date(2025, 3, 1),
+    "timestamp": datetime(2025, 3, 1, 6),
+    "timestamp with a zone": datetime(2025, 6, 1, 6, tzinfo=UTC),
+}
+
+
+@duckdb_only
+@pytest.mark.parametrize("start", STARTS.values(), ids=STARTS)
+def test_a_line_over_time_has_its_times(warehouse, start):
+    frame = pd.DataFrame({"a": range(0, 42, 7), "y": Y})
+    rows = {"day": [start + timedelta(days) for days in frame.a], "y": Y}
+    with time_zone(warehouse, "UTC"):
+        line = Model(warehouse, rows, y="y", x="day").ask("line", points=19, ahead="13 weeks")
+    first, steps = pd.to_datetime(start, utc=True), range(0, 127, 7)
+    ordered = assert_drawn(line, frame, steps, offset=first.timestamp() / 86400)
+    times = [pd.to_datetime(row["x_time"], utc=True) for row in ordered]
+    assert times == [first + timedelta(days) for days in steps]
+
+
+WRONG = {
+    "two predictors": ({"x": ["a", "g"]}, {}, "one"),
+    "a category": ({"x": "g", "categorical": {"g": [1, 2]}}, {}, "numeric"),
+    "no points": ({"x": "a"}, {"points": 0}, "points"),
+    "weeks of a number": ({"x": "a"}, {"ahead": "13 weeks"}, "ahead"),
+    "unknown unit": ({"x": "a"}, {"ahead": "2 moons"}, "ahead"),
+}
+
+
+@duckdb_only
+@pytest.mark.parametrize(("terms", "arguments", "word"), WRONG.values(), ids=WRONG)
+def test_a_line_that_cannot_be_drawn_is_refused(warehouse, model, terms, arguments, word):
+    fit = Model(warehouse, model.data, y="y", **terms).table
+    assert_refused(warehouse, Call("line", fit, **arguments), word)
