@@ -116,7 +116,7 @@
   {% set defined = dbt_ols._define(frame, definitions) %}
   {% set keys = dbt_ols._columns(frame, by) %}
   {% set query = dbt_ols._select(keys + defined.select, frame.name, keys and 'group by ' ~ keys | join(', ')) %}
-  {% do return(dbt_ols._add_cte(frame, name, query, dict({}.fromkeys(by, ''), **defined.columns))) %}
+  {% do return(dbt_ols._add_cte(frame, name, query, dict(dict(zip(by, [''] * by | length)), **defined.columns))) %}
 {% endmacro %}
 
 

@@ -61,9 +61,9 @@
     {% if ridge | length != names | length %}
       {% do dbt_ols._refuse(spec.verb, 'ridge', ridge, 'Give one penalty for each of ' ~ names ~ '.') %}
     {% endif %}
-    {% do penalties.update(zip(names, ridge)) %}
+    {% do penalties.update(dict(zip(names, ridge))) %}
   {% elif ridge is not none %}
-    {% do penalties.update({}.fromkeys(names, ridge)) %}
+    {% do penalties.update(dict(zip(names, [ridge] * names | length))) %}
   {% endif %}
   {% for penalty in penalties.values() if not (dbt_ols._is_number(penalty) and 0 <= penalty <= 1e100) %}
     {% do dbt_ols._refuse(spec.verb, 'ridge', ridge, 'Use numbers from 0 to 1e100, without quotes, such as 0.1.') %}
@@ -112,7 +112,7 @@
 {% macro _window(window) %}
   {% set months = {'year': 12, 'quarter': 3, 'month': 1} %}
   {% set seconds = {'week': 604800, 'day': 86400, 'hour': 3600, 'minute': 60, 'second': 1} %}
-  {% set span = window is string and modules.re.fullmatch('([1-9][0-9]{0,4}) *([a-z]+?)s?', window | trim | lower) %}
+  {% set span = window is string and modules.re.match('([1-9][0-9]{0,4}) *([a-z]+?)s?$', window | trim | lower) %}
   {% set count, unit = span.groups() if span else (none, none) %}
   {% if unit in months %}
     {% do return({'size': count | int * months[unit], 'unit': 'month', 'given': window}) %}

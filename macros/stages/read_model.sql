@@ -12,7 +12,7 @@
     )) %}
   {% endfor %}
   {% set names = query.key_names + ['status'] %}
-  {% set stored = dbt_ols._add_cte(query, 'stored', dbt_ols._select(items, fit), {}.fromkeys(names, '')) %}
+  {% set stored = dbt_ols._add_cte(query, 'stored', dbt_ols._select(items, fit), dict(zip(names, [''] * names | length))) %}
   {% set partition = 'partition by ' ~ query.key_names | join(', ') if query.key_names else '' %}
   {% set counted = dbt_ols._derive(stored, 'counted', {'n_fits': 'count(*) over (' ~ partition ~ ')'}) %}
 
@@ -47,7 +47,7 @@
   ] %}
   {% set is_known = dbt_ols._guard(dbt_ols._format_checks(spec, '_model', '_model')) %}
   {% set checked = dbt_ols._select(items, fit, 'where ' ~ is_known) %}
-  {% set columns = {}.fromkeys(['n_obs', 'status', 'df'], '') %}
+  {% set columns = dict(zip(['n_obs', 'status', 'df'], [''] * ['n_obs', 'status', 'df'] | length)) %}
   {% set models = dbt_ols._add_cte(dbt_ols._new_query(spec, 0), 'models', checked, columns) %}
   {% set critical = dbt_ols._with_critical_value(models, level) %}
 

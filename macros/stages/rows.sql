@@ -9,7 +9,7 @@
   {% set inputs = dict(zip(query.key_names, spec.groups)) %}
   {% set numbers = {} %}
   {% set labelled = {'y': spec.y, 'w': spec.weights} %}
-  {% do labelled.update(zip(spec.predictors | map(attribute='index'), spec.predictors)) %}
+  {% do labelled.update(dict(zip(spec.predictors | map(attribute='index'), spec.predictors))) %}
   {% for label, given in labelled.items() if given %}
     {% set column = '_ols_input_' ~ label %}
     {% if given.levels %}
@@ -46,7 +46,7 @@
   {% for name, given in named.items() %}
     {% do items.append(given.sql ~ ' as _ols_' ~ name) %}
   {% endfor %}
-  {% do return(dbt_ols._add_cte(query, 'inputs', dbt_ols._select(items, source), {}.fromkeys(named, ''))) %}
+  {% do return(dbt_ols._add_cte(query, 'inputs', dbt_ols._select(items, source), dict(zip(named, [''] * named | length)))) %}
 {% endmacro %}
 
 

@@ -65,7 +65,7 @@
 {% macro _quadratic_form(size) %}
   {% set columns = ['form[y,y]'] %}
   {% for j in range(1, size + 1) %}
-    {% do columns.append('z[{0}] * (form[{0},y] + sum{{m < {1}: form[m,{0}] * z[m]}})'.format(j, j + 1)) %}
+    {% do columns.append('z[%d] * (form[%d,y] + sum{m < %d: form[m,%d] * z[m]})' % (j, j, j + 1, j)) %}
   {% endfor %}
   {% do return(columns | join(' + ')) %}
 {% endmacro %}
