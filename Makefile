@@ -1,9 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
-OLDEST_DUCKDB := 1.5.6
 export DBT_SEND_ANONYMOUS_USAGE_STATS := false
 
-.PHONY: demo test lint test-oldest-duckdb test-spark bench bench-spark clean
+# Wheels only: later releases of these download a binary as they install.
+DBT_CORE_NEXT := dbt-core==1.12.0 dbt-core-experimental-parser==2.0.0a4
+DBT_2 := dbt==2.0.0rc196
+LIBDUCKDB := libduckdb=1.5.1
+
+# Each platform runs the tests marked every_platform, and a share of the others. ONE_IN=1 runs all.
+PYTEST = $(BIN)/pytest $(ARGS) --one-in $(ONE_IN)
+INSTALL_APART = rm -rf $@ && $(BIN)/pip install -q --no-warn-conflicts --target $@
+
+.PHONY: demo test lint test-oldest test-dbt-1.12 test-dbt-2 test-spark bench bench-spark clean
 
 demo: .venv/.with-demo
 	$(BIN)/dbt build --profiles-dir .
@@ -23,12 +31,22 @@ lint: .venv/.with-test
 	$(BIN)/mypy
 	$(BIN)/sqlfluff lint models
 
-test-oldest-duckdb: .venv/.with-test
-	$(BIN)/pip install -q --upgrade --no-deps --target .venv/oldest duckdb==$(OLDEST_DUCKDB)
-	PYTHONPATH=$(CURDIR)/.venv/oldest $(BIN)/pytest -n auto
+test-oldest: ONE_IN = 4
+test-oldest: .venv/oldest
+	PYTHONPATH=$(CURDIR)/$< $(PYTEST) -n auto
 
+test-dbt-1.12: ONE_IN = 20
+test-dbt-1.12: .venv/dbt-1.12
+	PYTHONPATH=$(CURDIR)/$< $(PYTEST) -n auto
+
+# Python opens the files that dbt 2 does, so it needs the same DuckDB: the oldest.
+test-dbt-2: ONE_IN = 4
+test-dbt-2: .venv/dbt-2 .venv/oldest
+	PYTHONPATH=$(CURDIR)/.venv/oldest $(PYTEST) -n auto --dbt2 $(CURDIR)/$</dbt
+
+test-spark: ONE_IN = 10
 test-spark: .venv/.with-test .venv/.with-spark
-	$(BIN)/pytest --engine spark
+	$(PYTEST) --engine spark
 
 bench: .venv/.with-bench
 	PYTHONPATH=tests $(BIN)/python -m benchmarks $(ARGS)
@@ -49,3 +67,18 @@ $(BIN)/pip:
 .venv/.with-%: pyproject.toml constraints.txt | $(BIN)/pip
 	$(BIN)/pip install -q -c constraints.txt -e '.[$*]'
 	@touch $@
+
+# The folders below hold other releases, and go ahead of the environment's own on PYTHONPATH.
+.venv/oldest: .venv/.with-test
+	$(INSTALL_APART) $$(sed -n '/^dependencies/,/^]/s/^ *"\([^>]*\)>=\([^,"]*\).*/\1==\2/p' pyproject.toml)
+
+.venv/dbt-1.12: .venv/.with-test
+	$(INSTALL_APART) --only-binary :all: $(DBT_CORE_NEXT)
+
+# dbt 2 would download a DuckDB driver, so it is given conda-forge's. That needs micromamba.
+.venv/dbt-2: Makefile | $(BIN)/pip
+	$(INSTALL_APART) --only-binary :all: $(DBT_2)
+	micromamba create -q -y -p $(CURDIR)/$@/duckdb -c conda-forge $(LIBDUCKDB) || { rm -rf $@; false; }
+	printf '#!/bin/sh\nLD_LIBRARY_PATH="%s/duckdb/lib" exec "%s/bin/dbt" "$$@"\n' \
+	  $(CURDIR)/$@ $(CURDIR)/$@ > $@/dbt
+	chmod +x $@/dbt

@@ -1,6 +1,6 @@
 name: dbt_ols
 version: 0.1.0
-require-dbt-version: ">=1.10.5"
+require-dbt-version: ">=1.10.8"
 profile: dbt_ols_demo
 
 # The demo exists only under its own profile, so a project that installs the package gets no nodes.

@@ -8,6 +8,8 @@ from dbt.adapters.base.impl import DEFAULT_BASE_BEHAVIOR_FLAGS
 from dbt.adapters.duckdb.connections import DuckDBConnectionManager
 from dbt.cli.main import dbtRunner
 
+from support import dbt2
+
 REPO = Path(__file__).resolve().parents[2]
 PLUGIN = [{"module": "dbt_ols.plugin"}]
 
@@ -16,17 +18,31 @@ class DbtError(Exception):
     """dbt refused a call or failed a node. The text is dbt's message."""
 
 
+def invoke_dbt_core(arguments, manifest):
+    n_flags = len(DEFAULT_BASE_BEHAVIOR_FLAGS)
+    outcome = dbtRunner(manifest=manifest).invoke(arguments)
+    # Each adapter appends to this list and then walks it, so every run would be slower.
+    del DEFAULT_BASE_BEHAVIOR_FLAGS[n_flags:]
+    DuckDBConnectionManager.close_all_connections()
+    return outcome
+
+
 class Project:
     """`output` adds to the profile's target. The default is a DuckDB file without the plugin."""
+
+    dbt2_program = None  # Set by `--dbt2`, to run that in place of dbt-core.
 
     def __init__(self, root, **output):
         self.root = Path(root)
         self.database = self.root / "test.duckdb"
         if output.get("type", "duckdb") == "duckdb":
             output = {"type": "duckdb", "path": str(self.database), **output}
-        profile = {"consumer": {"target": "test", "outputs": {"test": output}}}
-        self.write("profiles.yml", yaml.safe_dump(profile))
-        self.write("dbt_project.yml", "name: consumer\nprofile: consumer\n")
+        if self.dbt2_program:
+            output.pop("plugins", None)  # It has no Python to load them in.
+        self.schema = output.get("schema", "main")
+        self.output = output
+        self.name_targets("test")
+        self.configure()
         package = self.root / "dbt_packages" / "dbt_ols"
         package.mkdir(parents=True)
         for name in ("dbt_project.yml", "macros", "models", "seeds", "python_udfs"):
@@ -41,22 +57,35 @@ class Project:
         for name, sql in models.items():
             self.write(f"models/{name}.sql", sql)
 
+    def name_targets(self, default, *others):
+        """Write profiles.yml. The other targets have a schema of their own."""
+        outputs = {default: self.output} | {n: self.output | {"schema": n} for n in others}
+        profile = {"consumer": {"target": default, "outputs": outputs}}
+        self.write("profiles.yml", yaml.safe_dump(profile))
+
+    def configure(self, **settings):
+        """Write dbt_project.yml with these settings."""
+        names = {"name": "consumer", "profile": "consumer"}
+        self.write("dbt_project.yml", yaml.safe_dump(names | settings))
+
     def arguments(self, *command, **variables):
         """The command line that runs `command` on this project, quietly and offline."""
+        log_level = "info" if self.dbt2_program else "none"
         return [
             *command,
+            *(["--no-version-check"] if self.dbt2_program else []),  # It would look for updates.
             *("--project-dir", str(self.root), "--profiles-dir", str(self.root)),
-            *("--no-send-anonymous-usage-stats", "--log-level", "none"),
-            *("--log-level-file", "none", "--vars", json.dumps(variables)),
+            *("--log-level", log_level, "--log-level-file", log_level),
+            *("--no-send-anonymous-usage-stats", "--vars", json.dumps(variables)),
         ]
 
     def invoke(self, *command, manifest=None, **variables):
         """Run dbt and return its result, whether or not the nodes passed."""
-        n_flags = len(DEFAULT_BASE_BEHAVIOR_FLAGS)
-        outcome = dbtRunner(manifest=manifest).invoke(self.arguments(*command, **variables))
-        # Each adapter appends to this list and then walks it, so every run would be slower.
-        del DEFAULT_BASE_BEHAVIOR_FLAGS[n_flags:]
-        DuckDBConnectionManager.close_all_connections()
+        arguments = self.arguments(*command, **variables)
+        if self.dbt2_program:
+            outcome = dbt2.invoke(self.dbt2_program, self.root, arguments)
+        else:
+            outcome = invoke_dbt_core(arguments, manifest)
         if outcome.exception:
             raise DbtError(str(outcome.exception))
         return outcome

@@ -1,6 +1,7 @@
 """One interface to both engines: dbt compiles the SQL, and the engine runs it."""
 
 import os
+import uuid
 
 import duckdb
 import pyarrow as pa
@@ -20,13 +21,22 @@ class Warehouse:
     def compile(self, template, materialized="table"):
         model = f"{{{{ config(materialized='{materialized}') }}}}{template}"
         if model not in self.compiled:
-            command = ("compile", "--inline", model, "--no-populate-cache", "--no-write-json")
-            try:
-                result = self.project.run(*command, manifest=self.manifest)
-            finally:
-                self.manifest.nodes.pop("sql_operation.consumer.inline_query", None)
-            self.compiled[model] = result[0].node.compiled_code
+            compile_model = self.compile_file if self.project.dbt2_program else self.compile_inline
+            self.compiled[model] = compile_model(model)
         return self.compiled[model]
+
+    def compile_inline(self, model):
+        command = ("compile", "--inline", model, "--no-populate-cache", "--no-write-json")
+        try:
+            return self.project.run(*command, manifest=self.manifest)[0].node.compiled_code
+        finally:
+            self.manifest.nodes.pop("sql_operation.consumer.inline_query", None)
+
+    def compile_file(self, model):
+        self.project.models(inline_query=model)
+        self.project.run("compile")
+        compiled = self.project.root / "target/compiled/consumer/models/inline_query.sql"
+        return compiled.read_text(encoding="utf-8")
 
     def rows(self, template, materialized="table"):
         return self.arrow(self.sql(template, materialized)).to_pylist()
@@ -46,11 +56,21 @@ class DuckDB(Warehouse):
         super().__init__(Project(root, path=":memory:", plugins=PLUGIN))
         self.connection = duckdb.connect()
         dbt_ols.register(self.connection)
-        self.output_for_views = {}
 
-    def new_client_value(self, project, sql):
+    def new_project(self, root):
+        """An empty project on this engine, with a database of its own."""
+        return Project(root)
+
+    def read(self, project, sql):
+        """Rows of a `new_project`, for a client that has none of dbt's settings or plugins."""
         with duckdb.connect(project.database, read_only=True) as client:
-            return client.execute(sql).fetchone()[0]
+            return client.sql(sql).to_arrow_table().to_pylist()
+
+    def write(self, project, name, table):
+        """Store an Arrow table where a `new_project` finds it as a source."""
+        with duckdb.connect(project.database) as client:
+            client.register("_loading", table)
+            client.execute(f"create or replace table {name} as from _loading")
 
     def arrow(self, sql):
         return self.connection.sql(sql).to_arrow_table()
@@ -97,10 +117,19 @@ class Spark(Warehouse):
         ).getOrCreate()
         self.session.sparkContext.setLogLevel("OFF")
         super().__init__(Project(root, **output))
-        self.output_for_views = output
+        self.output = output
 
-    def new_client_value(self, project, sql):
-        return self.session.newSession().sql(sql).first()[0]
+    def new_project(self, root):
+        return Project(root, **self.output | {"schema": f"project_{uuid.uuid4().hex}"})
+
+    def read(self, project, sql):
+        client = self.session.newSession()
+        client.catalog.setCurrentDatabase(project.schema)
+        return client.sql(sql).toArrow().to_pylist()
+
+    def write(self, project, name, table):
+        self.session.sql(f"create database if not exists {project.schema}")
+        self.store_arrow(f"{project.schema}.{name}", table)
 
     def arrow(self, sql):
         return self.session.sql(sql).toArrow()
