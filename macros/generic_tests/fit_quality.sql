@@ -1,5 +1,5 @@
 {% test fit_quality(model, statuses=['ok', 'perfect_fit'], min_obs=none, min_r_squared=none, max_dropped_share=none) %}
-  {% set known = ['ok', 'perfect_fit', 'collinear', 'too_few_rows', 'no_rows'] %}
+  {% set known = ['ok', 'perfect_fit', 'no_std_errors', 'collinear', 'not_converged', 'too_few_rows', 'no_rows'] %}
   {% set wanted = [statuses] if statuses is string else statuses %}
   {% if not wanted or wanted | reject('in', known) | list %}
     {% do dbt_ols._refuse('fit_quality', 'statuses', statuses, 'Choose from ' ~ known | join(', ') ~ '.') %}
@@ -13,5 +13,5 @@
   ] if limit is not none %}
     {% do conditions.append(comparison ~ dbt_ols._test_number('fit_quality', argument, limit)) %}
   {% endfor %}
-  {{ dbt_ols._failing_rows(model, conditions) }}
+  {{ dbt_ols._failing_rows('fit_quality', model, conditions) }}
 {% endtest %}

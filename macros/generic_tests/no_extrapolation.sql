@@ -1,3 +1,4 @@
 {% test no_extrapolation(model, prefix='') %}
-  {{ dbt_ols._failing_rows(model, ['not ' ~ dbt_ols._identifier(dbt_ols._engine(), prefix ~ 'is_extrapolation')]) }}
+  {% set flag = dbt_ols._identifier(dbt_ols._engine(), prefix ~ 'is_extrapolation') %}
+  {{ dbt_ols._failing_rows('no_extrapolation', model, ['not ' ~ flag]) }}
 {% endtest %}
