@@ -2,11 +2,13 @@
 
 import re
 
+from support.figures import printed
 from support.project import REPO
 
 FILE_BLOCK = re.compile(
     r"^```\w*\n(?:--|#) (?P<name>[\w./-]+\.\w+)\n(?P<text>.*?)^```$", re.MULTILINE | re.DOTALL
 )
+TABLE_AFTER_BLOCK = re.compile(r"\n\n((?:\|.*\|\n)+)")
 
 
 def files_on(page):
@@ -26,3 +28,30 @@ def write_files(project, page, *names):
     files = files_on(page)
     for name in names or files:
         project.write(name, files[name])
+
+
+def outputs_on(page):
+    """Path → the table that directly follows that file's block, as rows of column → text."""
+    text = (REPO / page).read_text(encoding="utf-8")
+    outputs = {}
+    for block in FILE_BLOCK.finditer(text):
+        if table := TABLE_AFTER_BLOCK.match(text, block.end()):
+            lines = [line.split("|")[1:-1] for line in table[1].splitlines()]
+            names, _, *rows = [[cell.strip() for cell in line] for line in lines]
+            outputs[block["name"]] = [dict(zip(names, row, strict=True)) for row in rows]
+    return outputs
+
+
+def assert_shown(shown, rows):
+    """The rows, in any order, are those of a table in the docs, to the digits that it prints."""
+    __tracebackhide__ = True
+
+    def agrees(text, value):
+        if isinstance(value, float):
+            return text != "" and value == printed(text)
+        return text == ("" if value is None else str(value))
+
+    assert len(rows) == len(shown)
+    for cells in shown:
+        is_found = any(all(agrees(cells[name], row[name]) for name in cells) for row in rows)
+        assert is_found, f"the docs show {cells}, and the rows are {rows}"
