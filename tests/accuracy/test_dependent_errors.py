@@ -59,10 +59,10 @@ def test_every_group_is_right_or_flagged(warehouse, model):
 @duckdb_only
 def test_no_lags_is_clustering_by_period(warehouse):
     """The groups have fewer periods than residual degrees of freedom, so the tests agree too."""
-    groups = {g: rows for g, rows in panels(60).items() if len(rows) > 20}
+    clustered = model_of(1, weighted=True, std_errors="cluster", cluster="t")
+    groups = {g: rows for g, rows in panels(60).items() if sum(map(clustered.is_usable, rows)) > 15}
     warehouse.load("sample", table_of(groups))
     query = model_of(1, weighted=True, **HAC, lags=0).call("fit", "sample", group_by="g")
-    clustered = model_of(1, weighted=True, std_errors="cluster", cluster="t")
     assert_kept(judge_query(warehouse, query, clustered, groups))
 
 

@@ -196,10 +196,10 @@ UNKNOWN = {
 @pytest.mark.parametrize("sql", UNKNOWN.values(), ids=UNKNOWN)
 def test_a_model_that_is_not_one_fit_needs_the_arguments(tmp_path, sql):
     project = new_project(tmp_path, a_table=model(FIT), other=sql)
-    project.models(read_other=model(Call("residuals", ref("other"), DATA)))
+    project.models(read_other=model(Call("predict", ref("other"), DATA)))
     with pytest.raises(DbtError) as raised:
         project.run("run")
-    assert_says(raised.value, "residuals", "`x`")
+    assert_says(raised.value, "predict", "`x`")
 
     project.models(read_other=model(Call("residuals", ref("other"), DATA, **SPEC)))
     project.run("run")
