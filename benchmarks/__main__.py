@@ -1,46 +1,91 @@
 """Prints the benchmark as Markdown tables. Name sections to run only those."""
 
 import argparse
+import os
+import sys
 import tempfile
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
-from benchmarks import cases, interfaces
+from benchmarks import effects, fitting, interfaces, overheads, reading
+from benchmarks.cases import Cases
 from benchmarks.measure import Result, race
-from support.warehouse import DuckDB
+from benchmarks.packages import REFUSED, Compiler, check_out
+from benchmarks.tables import SCALE
+from support.project import REPO
+
+MODULES = [fitting, effects, reading, overheads, interfaces]
+SECTIONS = {section.__name__: section for module in MODULES for section in module.SECTIONS}
+HEADER = ["Work", "dbt_ols", "Beside", "Its time", "Its time / ours", "Ours / its time"]
 
 
 def main() -> None:
-    sections = {section.__name__: section for section in [*cases.SECTIONS, *interfaces.SECTIONS]}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sections", nargs="*", help=", ".join(sections))
+    parser.add_argument("sections", nargs="*", help=", ".join(SECTIONS))
     parser.add_argument("--match", default="", help="only work whose title has this text")
+    parser.add_argument("--baseline", metavar="PATH-OR-REVISION", help="also time these macros")
+    parser.add_argument("--scale", default="1", help="shrink the tables, to try the benchmark out")
+    parser.add_argument("--memory", action="store_true", help="show each peak of memory")
     arguments = parser.parse_args()
+    if unknown := set(arguments.sections) - set(SECTIONS):
+        parser.error(f"there is no section {', '.join(unknown)}")
+    os.environ[SCALE] = arguments.scale
 
+    is_sound = True
     with tempfile.TemporaryDirectory() as folder:
-        dbt = DuckDB(Path(folder))
+        root = Path(folder)
+        compilers = {"dbt_ols": Compiler(REPO, root / "ours")}
+        if arguments.baseline:
+            package = check_out(arguments.baseline, root / "package")
+            compilers[Path(arguments.baseline).name] = Compiler(package, root / "baseline")
 
-        def sql(call: str, materialized: str = "table") -> str:
-            return str(dbt.compile(f"select * from {{{{ dbt_ols.{call} }}}}", materialized))
-
-        for name in arguments.sections or sections:
-            print(f"\n## {name}\n\n| Work | dbt_ols | Beside | Its time | Ratio |")
-            print("| --- | --- | --- | --- | --- |")
-            for work, contenders in sections[name](sql):
+        for name in arguments.sections or SECTIONS:
+            started = time.perf_counter()
+            print(f"\n## {name}\n\n{_row(HEADER)}\n{_row(['---'] * len(HEADER))}")
+            for work, contenders in _cases(SECTIONS[name], compilers):
                 if arguments.match in work:
-                    print(_rows(work, *race(contenders)), flush=True)
+                    results = race(contenders)
+                    shows_memory = arguments.memory or name == "memory_limit"
+                    print(*_rows(work, results, shows_memory), sep="\n", flush=True)
+                    is_sound &= not results[0].failure
+                    is_sound &= all(result.failure != "disagrees" for result in results)
+            print(f"\nThis section took {time.perf_counter() - started:.0f} s.", flush=True)
+    sys.exit(0 if is_sound else "dbt_ols failed a case, or a contender disagreed with it.")
 
 
-def _rows(work: str, ours: Result, *others: Result) -> str:
-    """The ratio is the other's time over ours: above 1, dbt_ols is faster."""
-    compared = [
-        f"{other.name} | {_cost(other)} | {other.seconds / ours.seconds:,.2f}" for other in others
-    ]
-    first, *rest = compared or ["| |"]
-    return "\n".join([f"| {work} | {_cost(ours)} | {first} |", *(f"| | | {row} |" for row in rest)])
+def _cases(section: Callable[[Compiler], Cases], compilers: dict[str, Compiler]) -> Cases:
+    """A baseline joins each case whose first contender it compiles, and compiles differently."""
+    _, *names = compilers
+    for (work, contenders), *earlier in zip(*map(section, compilers.values()), strict=True):
+        for name, (_, (first, *_)) in zip(names, earlier, strict=True):
+            if first != contenders[0] and REFUSED not in str(first.arguments):
+                contenders.append(replace(first, name=name))
+        yield work, contenders
 
 
-def _cost(result: Result) -> str:
-    return f"{result.seconds * 1000:,.{int(result.seconds < 0.01)}f} ms, {result.megabytes:,.0f} MB"
+def _rows(work: str, results: list[Result], shows_memory: bool) -> Iterator[str]:
+    def cost(result: Result) -> str:
+        if result.failure:
+            return " ".join(result.failure.replace("|", "/").split())[:90]
+        time = f"{result.seconds * 1000:,.{int(result.seconds < 0.01)}f} ms"
+        return f"{time}, {result.megabytes:,.0f} MB" if shows_memory else time
+
+    ours, *others = results
+    lead = [work, cost(ours)]
+    if not others:
+        yield _row(lead)
+    for other in others:
+        cells = [*lead, other.contender.name, cost(other)]
+        if not (ours.failure or other.failure):
+            cells += [f"{(other.seconds / ours.seconds) ** power:,.2f}" for power in (1, -1)]
+        yield _row(cells)
+        lead = ["", ""]
+
+
+def _row(cells: list[str]) -> str:
+    return f"| {' | '.join(cells + [''] * (len(HEADER) - len(cells)))} |"
 
 
 if __name__ == "__main__":

@@ -1,13 +1,16 @@
-"""Times contenders in turn, checks that they agree, and finds each one's peak memory."""
+"""Times contenders in turn, each in a process of its own, and checks that they agree."""
 
 import multiprocessing
+import os
 import resource
+import signal
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager
-from dataclasses import dataclass
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
+from multiprocessing.connection import Connection
 from statistics import median
 from typing import Any
 
@@ -17,11 +20,14 @@ import numpy as np
 import dbt_ols
 from benchmarks.tables import Table
 
-ROUNDS = 9
-SECONDS_PER_CONTENDER = 6
+ROUNDS = 7
+SECONDS_PER_CONTENDER = 1.5  # No further round starts once the timed ones have taken this long.
+SECONDS_WITHOUT_WARM_UP = 5  # A first round that takes longer is the only one.
+SECONDS_TO_GIVE_UP = 90
 
 # A child's peak memory starts at its parent's, so children come from a small, early process.
 PROCESSES = multiprocessing.get_context("forkserver")
+PROCESSES.set_forkserver_preload(["__main__", "scipy.special"])
 
 
 @dataclass(frozen=True)
@@ -43,76 +49,142 @@ class Contender:
     share: float = 1
 
 
-@dataclass(frozen=True)
+@dataclass
 class Result:
-    name: str
-    seconds: float
-    megabytes: float
+    contender: Contender
+    rounds: list[float] = field(default_factory=list)
+    megabytes: float = 0
+    answer: Any = None
+    failure: str | None = None
+
+    @property
+    def seconds(self) -> float:
+        return median(self.rounds[1:] or self.rounds) / self.contender.share
+
+    @property
+    def wants_a_round(self) -> bool:
+        warm_up, timed = sum(self.rounds[:1]), sum(self.rounds[1:])
+        is_quick = warm_up < SECONDS_WITHOUT_WARM_UP and timed < SECONDS_PER_CONTENDER
+        return is_quick and not self.failure
 
 
 def in_duckdb(
-    name: str, table: Table, query: str, answer: str | None = None, before: str = ""
+    name: str,
+    table: Table,
+    query: str,
+    answer: str | None = None,
+    before: str = "",
+    action: str = "create table result as",
 ) -> Contender:
     """`query` reads `t` and is stored as `result`, in a database file, as dbt stores a table."""
-    table.open().close()
-    return Contender(name, _duckdb_job, (table, query, answer, before))
+    return Contender(name, _duckdb_job, (table, f"{action} {query}", answer, before))
 
 
 @contextmanager
-def _duckdb_job(table: Table, query: str, answer: str | None, before: str) -> Iterator[Job]:
+def _duckdb_job(table: Table, statement: str, answer: str | None, before: str) -> Iterator[Job]:
     with tempfile.TemporaryDirectory() as folder, duckdb.connect(f"{folder}/out.duckdb") as db:
         dbt_ols.register(db)
         db.execute(f"attach '{table.path}' as source (read_only); set enable_progress_bar = false")
         db.execute(f"create view t as from source.t; {before}")
         yield Job(
-            run=lambda: db.execute(f"create table result as {query}"),
+            run=lambda: db.execute(statement),
             answer=lambda _: answer and [row[0] for row in db.execute(answer).fetchall()],
             reset=lambda: db.execute("drop table if exists result; checkpoint"),
         )
 
 
 def race(contenders: Sequence[Contender]) -> list[Result]:
-    """Median times over interleaved rounds. The first round only warms up, unless it is slow."""
-    with PROCESSES.Pool(1, maxtasksperchild=1) as pool:
-        megabytes, answers = zip(*pool.map(_run_alone, contenders, chunksize=1), strict=True)
-    _check_agreement(contenders, answers)
-
-    times: list[list[float]] = [[] for _ in contenders]
+    """Interleaved rounds, of which the first warms up. One that fails leaves the others running."""
+    for table in {a for each in contenders for a in each.arguments if isinstance(a, Table)}:
+        table.open().close()
+    results = [Result(contender) for contender in contenders]
     with ExitStack() as stack:
-        jobs = [stack.enter_context(each.start(*each.arguments)) for each in contenders]
+        rounds = [stack.enter_context(_worker(result)) for result in results]
         for _ in range(ROUNDS + 1):
-            for job, seconds in zip(jobs, times, strict=True):
-                if sum(seconds) < SECONDS_PER_CONTENDER:
-                    job.reset()
-                    started = time.perf_counter()
-                    job.run()
-                    seconds.append(time.perf_counter() - started)
-    return [
-        Result(each.name, median(seconds[1:] or seconds) / each.share, peak)
-        for each, seconds, peak in zip(contenders, times, megabytes, strict=True)
-    ]
+            for result, run_a_round in zip(results, rounds, strict=True):
+                if result.wants_a_round:
+                    run_a_round()
+
+    ours, *others = results
+    for other in others:
+        if not (ours.failure or other.failure or _agree(ours, other)):
+            other.failure = "disagrees"
+    return results
 
 
-def _run_alone(contender: Contender) -> tuple[float, Any]:
-    """The peak memory of a new process that does the job once, and the job's answer."""
-    with contender.start(*contender.arguments) as job:
-        result = job.run()
-        peak = max(
-            resource.getrusage(who).ru_maxrss
-            for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
-        )
-        return peak / (2**20 if sys.platform == "darwin" else 2**10), job.answer(result)
+@contextmanager
+def _worker(result: Result) -> Iterator[Callable[[], None]]:
+    """Gives the function that adds a round to `result`."""
+    pipe, far_end = PROCESSES.Pipe()
+    with tempfile.TemporaryDirectory() as folder:
+        process = PROCESSES.Process(target=_serve, args=(result.contender, far_end, folder))
+        process.start()
+        far_end.close()
+
+        def stop() -> None:
+            if process.pid and process.is_alive():
+                with suppress(ProcessLookupError):
+                    os.killpg(process.pid, signal.SIGKILL)
+                process.kill()
+            process.join()
+
+        def run_a_round() -> None:
+            try:
+                pipe.send(not result.rounds)
+                is_done = pipe.poll(SECONDS_TO_GIVE_UP)
+                reply = pipe.recv() if is_done else f"over {SECONDS_TO_GIVE_UP} s"
+            except (EOFError, OSError):
+                reply = "crashed"
+            if isinstance(reply, str):
+                result.failure = reply
+            else:
+                seconds, result.megabytes, answer = reply
+                result.answer = result.answer if result.rounds else answer
+                result.rounds.append(seconds)
+            if not result.wants_a_round:
+                stop()
+
+        try:
+            yield run_a_round
+        finally:
+            stop()
 
 
-def _check_agreement(contenders: Sequence[Contender], answers: Sequence[Any]) -> None:
-    ours, *others = answers
-    for contender, theirs in zip(contenders[1:], others, strict=True):
-        if theirs is not None:
-            expected = ours if contender.share == 1 else ours[: len(theirs)]
-            np.testing.assert_allclose(
-                np.array(theirs, dtype=float),
-                np.array(expected, dtype=float),
-                rtol=1e-6,
-                atol=1e-9,
-                err_msg=f"{contender.name} disagrees",
-            )
+def _serve(contender: Contender, pipe: Connection, folder: str) -> None:
+    """Leads a process group, so that the programs that it starts are stopped with it."""
+    os.setpgrp()
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    tempfile.tempdir = os.environ["TMPDIR"] = folder
+    wants_answer = pipe.recv()
+    try:
+        with contender.start(*contender.arguments) as job:
+            while True:
+                job.reset()
+                started = time.perf_counter()
+                output = job.run()
+                seconds = time.perf_counter() - started
+                pipe.send(
+                    (seconds, _peak_megabytes(), job.answer(output) if wants_answer else None)
+                )
+                wants_answer = pipe.recv()
+    except (ImportError, FileNotFoundError) as error:
+        pipe.send(f"missing: {error}")
+    except BaseException as error:  # A panic in Rust is not an Exception.
+        pipe.send(f"failed: {error}")
+
+
+def _peak_megabytes() -> float:
+    processes = (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
+    peak = max(resource.getrusage(who).ru_maxrss for who in processes)
+    return peak / (2**20 if sys.platform == "darwin" else 2**10)
+
+
+def _agree(ours: Result, other: Result) -> bool:
+    if ours.answer is None or other.answer is None:
+        return True
+    expected, theirs = np.array(ours.answer, float), np.array(other.answer, float)
+    if other.contender.share < 1:
+        expected = expected[: len(theirs)]
+    return expected.shape == theirs.shape and np.allclose(
+        theirs, expected, rtol=1e-6, atol=1e-12, equal_nan=True
+    )

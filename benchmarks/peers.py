@@ -1,7 +1,10 @@
-"""The other ways to get the same figures. The Python ones start with their data in memory."""
+"""The other ways to get the same figures. Those outside DuckDB start with their data in memory."""
 
-from collections.abc import Iterator
+import subprocess
+import tempfile
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from benchmarks.measure import Contender, Job, in_duckdb
@@ -23,8 +26,8 @@ def slopes(keys: list[str], n_obs: str = "n_obs") -> str:
     return f"select slope from result where {n_obs} > 2 order by {', '.join(keys) or 1}"
 
 
-def floor(table: Table, keys: list[str]) -> Contender:
-    columns = ", ".join([*keys, "count(*)", *(f"sum({name})" for name in [*table.x, "y"])])
+def floor(table: Table) -> Contender:
+    columns = ", ".join([*table.keys, "count(*)", *(f"sum({name})" for name in [*table.x, "y"])])
     return in_duckdb("floor", table, f"select {columns} from t group by all")
 
 
@@ -38,6 +41,9 @@ def _polars_ds(table: Table) -> Iterator[Job]:
 
     frame = table.open().table("t").select("g", *table.x, "y").pl()
     report = pds.lin_reg_report(*table.x, target="y", add_bias=True).alias("report")
+    if not table.keys:
+        yield Job(lambda: frame.select(report), lambda fit: [fit["report"][0]["std_err"]])
+        return
     yield Job(
         run=lambda: frame.group_by("g").agg(report),
         answer=lambda fits: [row[0]["std_err"] for row in fits.sort("g")["report"]],
@@ -59,30 +65,109 @@ def _statsmodels(table: Table, covariance: str) -> Iterator[Job]:
         fit.pvalues, fit.conf_int()
         return float(fit.bse[1])
 
-    frame = table.open().table("t").df()
-    yield Job(lambda: [std_error(rows) for rows in _groups(table, frame)])
+    groups = _groups(table, table.keys, ["customer"])
+    std_error(groups[0][:5000])
+    yield Job(lambda: [std_error(rows) for rows in groups])
 
 
-def pyfixest(table: Table, covariance: str | dict[str, str]) -> Contender:
-    return Contender("pyfixest", _pyfixest, (table, covariance))
+def pyfixest(
+    table: Table,
+    group_by: Sequence[str] = (),
+    absorb: Sequence[str] = (),
+    std_errors: str = "iid",
+    cluster: str | None = None,
+) -> Contender:
+    covariance = {"CRV1": cluster} if cluster else std_errors.replace("hc", "HC")
+    columns = [*absorb, *filter(None, [cluster])]
+    arguments = (table, group_by, columns, _formula(table.x, absorb), covariance)
+    return Contender("pyfixest", _pyfixest, arguments)
 
 
 @contextmanager
-def _pyfixest(table: Table, covariance: str | dict[str, str]) -> Iterator[Job]:
+def _pyfixest(
+    table: Table, keys: list[str], columns: list[str], formula: str, covariance: Any
+) -> Iterator[Job]:
     from pyfixest import feols
 
-    frame = table.open().table("t").df()
-    formula = f"y ~ {' + '.join(table.x)}"
-    yield Job(
-        lambda: [
-            feols(formula, rows, vcov=covariance, copy_data=False, store_data=False).se()["x1"]
-            for rows in _groups(table, frame)
+    def std_error(rows: Any) -> float:
+        options: dict[str, Any] = {"copy_data": False, "store_data": False, "fixef_rm": "none"}
+        return float(feols(formula, rows, vcov=covariance, **options).se()["x1"])
+
+    groups = _groups(table, keys, columns)
+    feols(_formula(table.x, []), groups[0][:5000])
+    yield Job(lambda: [std_error(rows) for rows in groups])
+
+
+def _formula(terms: Sequence[str], absorb: Sequence[str]) -> str:
+    return "y ~ " + " | ".join(" + ".join(part) for part in (terms, absorb) if part)
+
+
+def _frame(table: Table, columns: Sequence[str], condition: str = "true") -> Any:
+    names = dict.fromkeys([*table.x, "y", *columns])
+    return table.open().table("t").filter(condition).select(*names).df()
+
+
+def _groups(table: Table, keys: Sequence[str], columns: Sequence[str]) -> list[Any]:
+    frame = _frame(table, [*keys, *columns])
+    return [rows for _, rows in frame.groupby("g")] if keys else [frame]
+
+
+def fixest(
+    table: Table,
+    group_by: Sequence[str] = ("g",),
+    absorb: Sequence[str] = (),
+    dummies: Sequence[str] = (),
+    groups: int | None = None,
+    **errors: Any,
+) -> Contender:
+    """`errors` are `fit`'s arguments. With `groups`, only so many are fitted."""
+    cluster, order_by = errors.get("cluster") or [], errors.get("order_by")
+    blocks = [order_by] if order_by else [cluster] if isinstance(cluster, str) else cluster
+    covariance = f"~ {' + '.join(blocks)}" if blocks else "'iid'"
+    if order_by:
+        covariance = f"DK({errors['lags']}) {covariance}"
+    formula = _formula([*table.x, *(f"i({name})" for name in dummies)], absorb)
+    columns = [*group_by, *absorb, *dummies, *blocks]
+    arguments = (table, columns, f"g < {groups}" if groups else "true", formula, covariance)
+    if groups:
+        name = f"fixest, scaled from {groups} groups"
+        return Contender(name, _fixest, arguments, groups / table.groups)
+    return Contender("fixest", _fixest, arguments)
+
+
+@contextmanager
+def _fixest(
+    table: Table, columns: list[str], condition: str, formula: str, covariance: str
+) -> Iterator[Job]:
+    with tempfile.TemporaryDirectory() as folder:
+        for name, column in _frame(table, columns, condition).items():
+            if column.dtype.kind == "f":
+                column.to_numpy().tofile(f"{folder}/{name}.double")
+            else:
+                column.factorize(sort=True)[0].astype("int32").tofile(f"{folder}/{name}.integer")
+        command = [
+            "Rscript",
+            str(Path(__file__).with_name("fixest.R")),
+            folder,
+            formula,
+            covariance,
         ]
-    )
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as r:
 
+            def reply() -> list[bytes]:
+                assert r.stdout
+                if not (line := r.stdout.readline()):
+                    raise RuntimeError("R stopped")
+                return list(line.split())
 
-def _groups(table: Table, frame: Any) -> list[Any]:
-    return [frame] if table.groups == 1 else [rows for _, rows in frame.groupby("g")]
+            def run() -> list[float]:
+                assert r.stdin
+                r.stdin.write(b"fit\n")
+                r.stdin.flush()
+                return list(map(float, reply()))
+
+            reply()
+            yield Job(run)
 
 
 def pandas_rolling(table: Table, days: int) -> Contender:

@@ -1,12 +1,14 @@
 """Seeded input tables. Each is a DuckDB file of its own, made once and then opened read-only."""
 
 import hashlib
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
 import duckdb
 
 FOLDER = Path("target/benchmark")
+SCALE = "DBT_OLS_BENCHMARK_SCALE"  # An environment variable, so that each process sees it.
 
 
 @dataclass(frozen=True)
@@ -16,7 +18,12 @@ class Table:
     rows: int
     groups: int
     terms: int = 1
-    edit: str = "*"  # a select list over those columns, the row number i and a uniform u
+    edit: str = "*"  # a select list over those columns, the row number i of n, and a uniform u
+    keep: str = "true"
+
+    @property
+    def keys(self) -> list[str]:
+        return ["g"] if self.groups > 1 else []
 
     @property
     def x(self) -> list[str]:
@@ -31,20 +38,21 @@ class Table:
         return self.export("parquet")
 
     def query(self) -> str:
+        rows = max(round(self.rows * float(os.environ.get(SCALE, 1))), min(self.rows, 1000))
         predictors = ", ".join(f"10 * {_uniform(name)} as {name}" for name in self.x)
         return f"""
-            select columns(lambda name: name not in ('i', 'u')) from (
+            select columns(lambda name: name not in ('i', 'n', 'u')) from (
                 select {self.edit} from (
                     select *, {" + ".join(self.x)} + 6 * sqrt({self.terms}) * u as y
                     from (
                         select
-                            i, {_uniform("u")} as u, {predictors},
-                            cast(floor({self.groups} * {_uniform("g")}) as integer) as g,
-                            cast(floor(100000 * {_uniform("customer")}) as integer) as customer,
+                            i, {rows} as n, {_uniform("u")} as u, {predictors},
+                            {draw("g", self.groups)} as g,
+                            {draw("customer", 100_000)} as customer,
                             0.5 + {_uniform("w")} as w
-                        from range({self.rows}) as numbers (i)
+                        from range({rows}) as numbers (i)
                     )
-                )
+                ) where {self.keep}
             )"""
 
     def open(self) -> duckdb.DuckDBPyConnection:
@@ -64,6 +72,11 @@ class Table:
             with self.open() as connection:
                 connection.execute(f"copy (select g, {', '.join(self.x)}, y from t) to '{path}'")
         return path
+
+
+def draw(name: str, count: int) -> str:
+    """SQL for a whole number below `count`. Each name draws independently."""
+    return f"cast(floor({count} * {_uniform(name)}) as integer)"
 
 
 def _uniform(name: str) -> str:

@@ -1,0 +1,70 @@
+"""What a model costs before any row is read: DuckDB's planning, and dbt's own work."""
+
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+
+from benchmarks.cases import Cases, Compiler, call, terms
+from benchmarks.measure import Contender, Job, in_duckdb
+from benchmarks.packages import model_of, project_with
+from benchmarks.tables import Table
+from support.project import PLUGIN
+
+TABLES = [Table(1000, 10, size) for size in (1, 5, 20, 50)]
+ROWS = "(select i % 10 as g, i % 7 as x, i % 13 as y from range(200) as numbers (i))"
+
+
+def planning(sql: Compiler) -> Cases:
+    for table in TABLES:
+        fit = sql(call("fit", "t", **terms(table)))
+        yield f"Terms: {table.terms}", [in_duckdb("dbt_ols", table, fit, action="prepare p as")]
+
+
+def dbt_compile(sql: Compiler) -> Cases:
+    empty = Contender("a model without a verb", _compile, (sql.package, "select * from t"))
+    for table in TABLES:
+        model = model_of(f"coefficients(dbt_ols.{call('fit', 't', **terms(table))})")
+        yield f"Terms: {table.terms}", [Contender("dbt_ols", _compile, (sql.package, model)), empty]
+
+
+@contextmanager
+def _compile(package: Path, model: str) -> Iterator[Job]:
+    """A whole `dbt compile` of one model, in a process that has parsed the project."""
+    with tempfile.TemporaryDirectory() as folder:
+        dbt, runs = Compiler(package, Path(folder)).dbt, count()
+        yield Job(lambda: dbt.compile(f"{model} limit {next(runs)}"), lambda _: None)
+
+
+def dbt_run(sql: Compiler) -> Cases:
+    fit = model_of(call("fit", ROWS, y="y", x="x", group_by="g"))
+    regr = f"select g, regr_slope(y, x) as slope from {ROWS} group by g"
+    yield (
+        "A warm `dbt run` of one small fit",
+        [
+            Contender("dbt_ols", _run, (sql.package, fit, PLUGIN)),
+            Contender("`regr_slope`, without the package", _run, (None, regr, [])),
+            Contender("dbt_ols without the plugin", _run, (sql.package, fit, [])),
+        ],
+    )
+
+
+@contextmanager
+def _run(package: Path | None, model: str, plugins: list[dict[str, str]]) -> Iterator[Job]:
+    """Each round is a new process. The first run, which parses every file, is not among them."""
+    with tempfile.TemporaryDirectory() as folder:
+        project = project_with(package, Path(folder), plugins=plugins)
+        project.models(fitted=f"{{{{ config(materialized='table') }}}}{model}")
+        command = [Path(sys.executable).with_name("dbt"), *project.arguments("run")]
+
+        def run() -> None:
+            subprocess.run(command, check=True, capture_output=True)
+
+        run()
+        yield Job(run)
+
+
+SECTIONS = [planning, dbt_compile, dbt_run]
