@@ -17,7 +17,6 @@ import pytest
 import statsmodels.formula.api as smf
 from numpy.testing import assert_allclose
 
-from dbt_ols.command.specification import OUTPUT_COLUMNS
 from support.command import BIN, BIOMASS, FIT_BIOMASS, call, command_fixture  # noqa: F401
 from support.project import REPO
 
@@ -151,11 +150,6 @@ def test_common_group_names_and_a_placeholder_date_do_not_upset_the_report(comma
     assert "n = 3, slope" in Path("out/report.html").read_text(encoding="utf-8")
 
 
-def test_the_names_that_groups_avoid_are_the_verbs_columns(warehouse):
-    query = "select '{{ dbt_ols._output_columns().values() | sum(start=[]) | join(' ') }}' as names"
-    assert set(warehouse.rows(query)[0]["names"].split()) == OUTPUT_COLUMNS
-
-
 def test_a_folder_with_files_is_left_alone(command):
     Path("mine").mkdir()
     Path("mine/notes.txt").write_text("keep")
@@ -167,15 +161,27 @@ def test_a_folder_with_files_is_left_alone(command):
     ("options", "out", "message"),
     [
         (["--weights", "5 - price"], "empty", "Weights cannot be negative"),
-        (["--categorical", "volume"], "new/deep", "a category needs 2 to 51 levels"),
+        (["--categorical", "volume > 0"], "new/deep", "a category needs two or more levels"),
     ],
 )
-def test_a_failure_in_dbt_is_one_line_and_leaves_nothing(command, sales, options, out, message):
+def test_a_failure_is_one_line_and_leaves_nothing(command, sales, options, out, message):
     Path("empty").mkdir()
     before = sorted(Path().rglob("*"))
     model = ["--y", "units", "--x", "price", *options]
     assert message in command.error("fit", "sales.csv", *model, "--out", out)
     assert sorted(Path().rglob("*")) == before
+
+
+@pytest.mark.parametrize("option", ["--y", "--weights", "--level"])
+def test_an_option_with_one_value_cannot_be_given_twice(command, option):
+    with pytest.raises(SystemExit, match="2"):
+        command.output(*FIT_BIOMASS, option, "0.9", option, "0.9")
+    assert f"{option} takes one value" in command.capture.readouterr().err
+
+
+def test_r_squared_through_the_origin_is_called_uncentred(command, sales):
+    text = command.output("fit", "sales.csv", "--y", "units", "--x", "price", "--no-intercept")
+    assert f"uncentred R² = {smf.ols('units ~ 0 + price', sales).fit().rsquared:.4g}," in text
 
 
 def test_a_missing_file(command):
@@ -185,16 +191,16 @@ def test_a_missing_file(command):
 def test_a_closed_pipe_is_quiet_whatever_dbt_settings_the_user_has(tmp_path):
     reader, writer = os.pipe()
     os.close(reader)
-    settings = {"DBT_TARGET": "prod", "DBT_PROFILE": "other", "TMPDIR": str(tmp_path)}
+    settings = {"DBT_TARGET": "prod", "DBT_PROFILE": "other"}
     done = subprocess.run(
-        [BIN / "dbt-ols", *FIT_BIOMASS],
+        [BIN / "dbt-ols", *FIT_BIOMASS, "--out", tmp_path / "out"],
         stdout=writer,
         stderr=subprocess.PIPE,
         env=os.environ | settings,
     )
     os.close(writer)
-    assert (done.returncode, done.stderr) == (141, b"")
-    assert list(tmp_path.iterdir()) == []
+    assert done.returncode == 141
+    assert done.stderr.decode() == f"Wrote the project and {tmp_path / 'out/report.html'}\n"
 
 
 def test_a_terminal_shows_progress_and_ctrl_c_leaves_nothing(tmp_path):
@@ -206,7 +212,7 @@ def test_a_terminal_shows_progress_and_ctrl_c_leaves_nothing(tmp_path):
     os.close(stderr)
     shown = b""
     try:
-        while not (tmp_path / "out/regression.duckdb").exists() or b"Fitting" not in shown:
+        while b"Fitting" not in shown:
             shown += os.read(terminal, 1000)
         process.send_signal(signal.SIGINT)
         assert process.wait(60) == -signal.SIGINT

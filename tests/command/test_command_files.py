@@ -1,15 +1,26 @@
 """Files as people save them give the clean file's rows, or a message with the cause."""
 
 import datetime
+import gzip
+import json
+import re
+import shlex
+import unicodedata
+from dataclasses import fields
 from pathlib import Path
 
 import duckdb
+import numpy as np
 import pandas as pd
 import pytest
+from pytest import approx
 
-from dbt_ols.command import fit
+from dbt_ols import Error, File, data, sql
 from dbt_ols.command.arguments import parser
-from dbt_ols.command.errors import CommandError, explain
+from dbt_ols.command.messages import in_shell_words
+from dbt_ols.errors import short_errors
+from dbt_ols.specification import Specification
+from support.command import BIN, call, command_fixture, write_workbook  # noqa: F401
 
 CLEAN = "g,x,y\nsüd,1,2.5\nNA,2,-4\n01,3,NA\n1,4.25,7\n"
 ROWS = [("süd", 1, 2.5), ("NA", 2, -4), ("01", 3, None), ("1", 4.25, 7)]
@@ -18,20 +29,24 @@ SEMICOLONS = CLEAN.replace(",", ";")
 
 @pytest.fixture
 def read(tmp_path):
-    """The rows that the command's project would fit, or else the command's message."""
+    """The rows that the command would fit, or else the command's message."""
 
     def read(content, *options, name="data.csv"):
         path = tmp_path / name
         path.parent.mkdir(exist_ok=True)
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        model = ["--y", "y", "--x", "x", "--group-by", "g"]
+        model = ["--x", "x", "--group-by", "g", *([] if "--y" in options else ["--y", "y"])]
+        args = parser().parse_args(["fit", str(path), *model, *options])
+        file = File(path, **{f.name: getattr(args, f.name) for f in fields(File)[1:]})
+        roles = ("y", "x", "group_by", "categorical", "weights", "cluster")
+        spec = Specification.of(**{role: getattr(args, role) for role in roles})
+        connection = sql.connect()
         try:
-            _, query = fit.plan(parser().parse_args(["fit", str(path), *model, *options]))
-            return duckdb.connect().execute(f"set TimeZone = 'UTC'; {query}").fetchall()
-        except CommandError as error:
-            return str(error)
-        except duckdb.Error as error:
-            return explain(error)
+            with short_errors():
+                rows = data.load(connection, file, spec)
+            return connection.execute(f"from {rows.name}").fetchall()
+        except Error as error:
+            return in_shell_words(error)
 
     return read
 
@@ -49,6 +64,10 @@ def read(tmp_path):
         pytest.param(CLEAN.replace("\nNA", "\n\n,,\nNA") + ",,\n\n", [], id="blank rows"),
         pytest.param("Sales in 2024\n\n" + CLEAN, [], id="title"),
         pytest.param("Sales in 2024,,\n" + CLEAN, ["--skip", "1"], id="padded title"),
+        pytest.param("Sales in 2024,,\n,,\n" + CLEAN, [], id="padded title, found"),
+        pytest.param(CLEAN.replace("\n", ",\r\n").replace("y,", 'y,"a\nb"'), [], id="wrapped name"),
+        pytest.param(CLEAN.replace("\nNA", "\r\n  \nNA"), ["--tidy-lines"], id="untidy lines"),
+        pytest.param(CLEAN.encode("cp1252"), ["--encoding", "cp1252"], id="cp1252"),
         pytest.param(CLEAN.replace("g,x,y", "G,X,Y"), [], id="capitals"),
         pytest.param(CLEAN.replace(",NA", ", n/A "), [], id="another mark"),
         pytest.param(CLEAN.encode("latin-1"), ["--encoding", "latin-1"], id="latin-1"),
@@ -69,7 +88,17 @@ def test_ordinary_forms_give_the_same_rows(read, content, options):
         ("g,x,y\na,01/02/2024,1\na,03/02/2024,2\n", [], ["'01/02/2024'", "--date-format"]),
         ("g,x,y\na,01-02-24,1\n", [], ["'01-02-24'", "--date-format"]),
         ("g,x,y\na,01/02/2024 10:00:00,1\n", [], ["'01/02/2024 10:00:00'", "--date-format"]),
-        ("Sales in 2024,,\n" + CLEAN, [], ["'Sales in 2024'", "--skip"]),
+        ("Sales in 2024,,\n" + CLEAN, ["--skip", "0"], ["'Sales in 2024'", "--skip"]),
+        (CLEAN.replace("\nNA", "\n  \nNA"), [], ["line 3 ('  ')", "--tidy-lines"]),
+        (CLEAN.replace("\nNA", "\r\nNA"), [], ["line 2 ('süd,1,2.5')", "--tidy-lines"]),
+        ("g,x,y\n0,a,1,2\n1,a,2,3\n", [], ["line 2 ('0,a,1,2')", "1 name short"]),
+        (CLEAN.replace("NA,2", '"NA,2'), [], ["line 3", "quote that is not closed"]),
+        (CLEAN + CLEAN, [], ["line 6", "repeats the header"]),
+        (CLEAN + "süd.,1,2\n", [], ["both 'süd' and 'süd.'", "correct one"]),
+        (CLEAN + "\uff2e\uff21,1,2\n", [], ["both 'NA' and '\uff2e\uff21'"]),
+        ("", [], ["has no header line"]),
+        (CLEAN, ["--sheet", "a"], ["--sheet does not apply to CSV"]),
+        (CLEAN, ["--decimal", ",", "--thousands", ","], ["--thousands takes another mark"]),
         (CLEAN.replace("g,x,y", "g,rain,y"), [], ["'x' is not a column", "'g', 'rain', 'y'"]),
         (CLEAN, ["--x", "ln(x) + z"], ["'ln(x) + z' is not a column", "'g', 'x', 'y'"]),
         *[
@@ -78,7 +107,11 @@ def test_ordinary_forms_give_the_same_rows(read, content, options):
         ],
         (CLEAN, ["--x", "divide(x, 10)"], ["floor(a / b)"]),
         (CLEAN, ["--x", "X"], ["--x has 'x' twice"]),
-        (CLEAN + "a,1\n", ["--delimiter", ","], ["as many fields"]),
+        (
+            CLEAN + "a,1\n",
+            ["--delimiter", ","],
+            ["line 6 ('a,1') has 2 fields, and the header has 3"],
+        ),
         (CLEAN.encode("latin-1"), [], ["not UTF-8", "--encoding"]),
         (CLEAN, ["--encoding", "morse"], ["--encoding takes"]),
     ],
@@ -103,7 +136,9 @@ def test_a_new_form_after_100_000_rows_is_read_as_it_is(read, line, expected):
 
 
 def test_a_late_short_line_is_named(read):
-    assert "line 100002 has 2 fields" in read("g,x,y\n" + "1,2,3\n" * 100_000 + "1,2\n1,2,3\n")
+    assert "line 100002 ('1,2') has 2 fields" in read(
+        "g,x,y\n" + "1,2,3\n" * 100_000 + "1,2\n1,2,3\n"
+    )
 
 
 @pytest.mark.parametrize(
@@ -112,7 +147,7 @@ def test_a_late_short_line_is_named(read):
         ("2024-02-01", [], datetime.date(2024, 2, 1)),
         ("01/02/2024", ["--date-format", "%d/%m/%Y"], datetime.date(2024, 2, 1)),
         ("01/02/2024", ["--date-format", "%m/%d/%Y"], datetime.date(2024, 1, 2)),
-        ("1.2.2024 6:30", ["--date-format", "%d.%m.%Y %H:%M"], pd.Timestamp("2024-02-01 06:30Z")),
+        ("1.2.2024 6:30", ["--date-format", "%d.%m.%Y %H:%M"], pd.Timestamp("2024-02-01 06:30")),
         ("2024-02-01T08:30:00+02:00", [], pd.Timestamp("2024-02-01 06:30Z")),
         ("true", [], True),
     ],
@@ -143,3 +178,212 @@ def test_a_path_is_neither_a_pattern_nor_a_partition(read, tmp_path):
     folder = Path("g=other")
     read("g,x,y\nwrong,0,0\n", name=folder / "it's 1a.csv")
     assert read(CLEAN, name=folder / "it's [1]*.csv") == ROWS
+
+
+@pytest.fixture
+def fit(command):
+    """Fits lines separated by ` / `: term → estimate, or with `refused` the message."""
+
+    def fit(lines, *options, refused=False, model=("--y", "y", "--x", "x")):
+        Path("data.csv").write_text(re.sub(" /(?= )", "\n", lines).replace("\n ", "\n") + "\n")
+        if refused:
+            return command.error("fit", "data.csv", *model, *options)
+        table = command.table("fit", "data.csv", *model, *options)
+        return dict(zip(table.term, table.estimate, strict=True))
+
+    return fit
+
+
+FOUR = "x,y / 1,2 / 2,4.1 / 3,5.8 / 4,8.3"
+NAMED = "k,x,y / a,1,2 / b,2,4.1 / c,3,5.8 / d,4,8.3"
+MARKED = "x,y / 1,2 / 2,{} / 3,5.8 / 4,8.3 / 5,9.9"
+MONTHS = np.polyfit([0, 31, 60], [1, 2, 4], 1)[0]
+
+
+@pytest.mark.parametrize(
+    ("lines", "place", "option", "slope"),
+    [
+        (f"{FOUR} / / Source: a survey", "line 7 ('Source: a survey')", "--skip-last 1", 2.06),
+        (f"{FOUR} / / Source / A survey / / ", "line 7 ('Source')", "--skip-last 2", 2.06),
+        (f"{FOUR} / , / Source: a survey,", "line 7 ('Source: a survey,')", "--skip-last 1", 2.06),
+        (f"{FOUR} / Total,20.2", "line 6 ('Total,20.2')", "--skip-last 1", 2.06),
+        (f"{NAMED} / Total,,20.2 / ,,", "line 6 ('Total,,20.2')", "--skip-last 1", 2.06),
+        (f"{NAMED} / Gesamt,10,20.2", "line 6 ('Gesamt,10,20.2')", "--skip-last 1", 2.06),
+        (f"{NAMED} / ,10,20.2", "line 6 (',10,20.2')", "--skip-last 1", 2.06),
+        (NAMED.replace("d,", "Total Wine,"), "line 5 ('Total Wine", "--skip-last 0", 2.06),
+        (MARKED.format("?"), "line 3: `y` holds '?'", "--missing '?'", 2.011429),
+        (MARKED.format("--"), "line 3: `y` holds '--'", "--missing=--", 2.011429),
+        (
+            "x;y / 3,5;1.204,5 / 3,2;1.310,0 / 4,1;987,5 / 2,9;1.450,25",
+            "line 2: `x` holds '3,5'",
+            "--decimal , --thousands .",
+            -379.976190,
+        ),
+        ('x,y / 1,"1,719.0" / 2,"2,719.5"', "line 2: `y` holds '1,719.0'", "--thousands ,", 1000.5),
+        ("x,y / 1,1 719 / 2,2\xa0719.5", "line 2: `y` holds '1 719'", "--thousands ' '", 1000.5),
+        ("x,y / 2024-01,1 / 2024-02,2 / 2024-03,4", "line 2", "--date-format %Y-%m", MONTHS),
+        ("x,y / 1/13/24,1 / 2/13/24,2 / 3/13/24,4", "line 2", "--date-format %m/%d/%y", MONTHS),
+        (
+            "x,y / 13.1.2024 6:30,1 / 13.2.2024 6:30,2 / 13.3.2024 6:30,4",
+            "line 2: `x` holds '13.1.2024 6:30'",
+            "--date-format '%d.%m.%Y %H:%M'",
+            MONTHS,
+        ),
+    ],
+)
+def test_the_message_names_the_line_and_the_option_that_works(fit, lines, place, option, slope):
+    message = fit(lines, refused=True)
+    assert place in message and f" {option}" in message
+    assert fit(lines, *shlex.split(option))["x"] == approx(slope, abs=5e-7)
+
+
+@pytest.mark.parametrize(
+    ("lines", "slope"),
+    [
+        (f"A survey, / , / {FOUR}", 2.06),
+        (f"sep=; / {FOUR.replace(',', ';')}", 2.06),
+        (FOUR.replace(",", ", "), 2.06),
+        *[(MARKED.format(mark), 2.011429) for mark in ("#N/A", "#DIV/0!", "#VALUE!")],
+        ("x,y / 5%,2 / 7.5%,3.1 / 9%,5 / 12%,6.2", 62.822384),
+        ("x,y / 1 Jan 2024,1 / 1 February 2024,2 / 01-Mar-2024,4", MONTHS),
+        ("k,x,y / a,1,2 / b,2,4 / c,3,6", 2),
+    ],
+)
+def test_a_file_that_is_not_in_doubt_needs_no_option(fit, lines, slope):
+    assert fit(lines)["x"] == approx(slope, abs=5e-7)
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "value"),
+    [
+        *[(text, [], 2.71) for text in ("$2.71", "€2.71", "2.71 €", " +2.71", "271%", "£ 2.71")],
+        *[(text, [], -2.71) for text in ("-$2.71", "$-2.71", "($2.71)", "−2.71", "-2.71e+00")],
+        ("$1,234,719.5", ["--thousands", ","], 1234719.5),
+        ("1'719", ["--thousands", "'"], 1719),
+        ("1.719", ["--thousands", "."], 1719),
+        ("2,5 %", ["--decimal", ","], 0.025),
+        ("-999.0", ["--missing=-999"], None),
+    ],
+)
+def test_numbers_as_spreadsheets_show_them(read, text, options, value):
+    assert read(f'g,x,y\na,"{text}",1\n', *options) == [("a", approx(value), 1)]
+
+
+@pytest.mark.parametrize("text", ["1,5", "0,719", "1,71,9", "+-1", "5%%", "$", "(1", "1 2"])
+def test_text_that_only_looks_like_a_number_is_refused(read, text):
+    assert f"line 2: `x` holds {text!r}" in read(f'g,x,y\na,"{text}",1\n', "--thousands", ",")
+
+
+@pytest.mark.parametrize(
+    ("text", "ways"),
+    [
+        ("1,719", "Pass --decimal , or --thousands ,."),
+        ("01/02/2024", "Pass --date-format %d/%m/%Y or --date-format %m/%d/%Y."),
+    ],
+)
+def test_an_ambiguous_value_gets_both_readings(read, text, ways):
+    assert ways in read(f'g,x,y\na,"{text}",1\n')
+
+
+def test_a_short_year_is_never_the_year_23(read):
+    message = read("g,x,y\na,1/5/23,1\n", "--date-format", "%m/%d/%Y")
+    assert "'1/5/23', which is not like %m/%d/%Y" in message and "%m/%d/%y" in message
+
+
+def test_a_spreadsheet_error_is_counted_as_dropped(command):
+    Path("d.csv").write_text(MARKED.format("#N/A").replace(" / ", "\n"))
+    assert "n = 4 (1 dropped)" in command.output("fit", "d.csv", "--y", "y", "--x", "x")
+
+
+def test_a_late_bad_value_is_named_with_its_line(read):
+    content = 'Title\ng,x,y\n"two\nlines",2,3\n' + "1,2,3\n" * 30_000 + "1,?,3\n1,2,3\n"
+    assert "line 30005: `x` holds '?'" in read(content)
+
+
+def test_spellings_that_look_alike_are_one_group(read):
+    names = ["süd", " süd", "süd ", unicodedata.normalize("NFD", "süd")]
+    assert read("g,x,y\n" + "".join(f'"{name}",1,2\n' for name in names)) == [("süd", 1, 2)] * 4
+
+
+def test_groups_that_differ_in_case_are_merged_or_kept_only_on_request(command):
+    Path("d.csv").write_text("g,x,y\nnorth,1,2\nNORTH,2,3\n")
+    model = ["fit", "d.csv", "--y", "y", "--x", "x", "--group-by"]
+    assert re.search(r"'NORTH' and 'north'.*lower\(g\).*trim\(g\)", command.error(*model, "g"))
+    assert set(command.table(*model, "lower(g)").n_obs) == {2}
+    assert set(command.table(*model, "trim(g)").n_obs) == {1}
+
+
+def test_a_category_alone_and_its_reference(fit):
+    lines, model = "k,y / a,1 / a,2 / b,4 / b,6", ("--y", "y", "--categorical", "k")
+    assert fit(lines, model=model) == approx({"intercept": 1.5, "k=b": 3.5})
+    assert fit(lines, "--reference", "K=b", model=model) == approx({"intercept": 5, "k=a": -3.5})
+    assert "choose one of: a, b" in fit(lines, "--reference", "k=c", model=model, refused=True)
+    assert "--categorical y" in fit(lines, "--reference", "y=1", model=model, refused=True)
+
+
+@pytest.mark.parametrize(
+    ("x", "name"),
+    [("ln(1970)", '"1970"'), ("y / 1970", '"1970"'), ("ln(Adj Close)", '"Adj Close"')],
+)
+def test_a_name_that_needs_quotes_is_shown_with_them(fit, x, name):
+    lines = "1970,1990,Adj Close,y / 1,2,1,1 / 2,5,2,1"
+    assert name in fit(lines, model=("--y", "1990", "--x", x), refused=True)
+    slope = fit(lines, model=("--y", "1990", "--x", f"ln({name}) as x"))["x"]
+    assert slope == approx(3 / np.log(2))
+
+
+@pytest.mark.parametrize(
+    "term", ["x * k::int", "x * (k = 'Yes')::int", "if(lower(k) = 'yes', x, 0)"]
+)
+def test_yes_and_no_keep_their_labels_when_another_term_reads_them(fit, term):
+    lines = "k,x,y / No,1,2 / No,2,3 / Yes,1,7 / Yes,2,10"
+    found = fit(lines, "--categorical", "k", "--x", f"{term} as both")
+    assert found == approx({"intercept": 1, "x": 1, "both": 2, "k=Yes": 3})
+
+
+def test_an_expression_gets_the_kind_of_value_that_it_needs(read):
+    assert read("g,x,y,zip\na,1,2,01234\n", "--categorical", "left(zip, 2)")[0][3] == "01234"
+    assert read("g,x,y,p\na,1,2,$3\n", "--x", "ln(p)")[0][3] == 3
+    assert read("g,x,y,p\na,1,2,3\na,1,2,A\n", "--x", "p = 'A'")[1][3] == "A"
+    assert "--missing '?'" in read("g,x,y,p\na,1,2,3\na,1,2,?\n", "--x", "ln(p)")
+    assert "--date-format %d/%m/%Y" in read("g,x,y,d\na,1,2,13/01/2024\n", "--x", "year(d)")
+
+
+def test_a_compressed_file(read):
+    assert read(gzip.compress(CLEAN.encode()), name="data.csv.gz") == ROWS
+
+
+SALES = [
+    ["Sales in 2024"],
+    [],
+    ["g", "x", "y"],
+    ["01", datetime.date(2024, 2, 1), 1.2345678901234e-12],
+    [1, datetime.date(2024, 2, 2), "#DIV/0!"],
+    ["NA", datetime.date(2024, 2, 3), "5%"],
+]
+
+
+def test_a_workbook_keeps_its_text_dates_and_every_digit(read, tmp_path):
+    write_workbook(tmp_path / "book.xlsx", Notes=[["Read me"]], Sales=SALES)
+    content = (tmp_path / "book.xlsx").read_bytes()
+    assert read(content, "--sheet", "sales", name="a.xlsx") == [
+        ("01", datetime.date(2024, 2, 1), 1.2345678901234e-12),
+        ("1", datetime.date(2024, 2, 2), None),
+        ("NA", datetime.date(2024, 2, 3), 0.05),
+    ]
+    assert "--sheet with one of ['Notes', 'Sales']" in read(content, name="a.xlsx")
+    assert "choose one of ['Notes', 'Sales']" in read(content, "--sheet", "s", name="a.xlsx")
+    assert "Save it again" in read(CLEAN, name="a.xlsx")
+
+
+def test_a_message_gives_the_row_that_excel_shows(read, tmp_path):
+    write_workbook(tmp_path / "book.xlsx", Sales=[[], *SALES, ["a\nb", None, "?"], ["c", None, 1]])
+    assert "line 8: `y` holds '?'" in read((tmp_path / "book.xlsx").read_bytes(), name="a.xlsx")
+
+
+def test_standard_input_is_fitted_and_kept_in_the_project(tmp_path):
+    arguments = ["fit", "-", "--y", "y", "--x", "x", "--format", "json", "--out", "kept"]
+    printed = call(BIN / "dbt-ols", *arguments, input=FOUR.replace(" / ", "\n"), cwd=tmp_path)
+    assert json.loads(printed)[1]["estimate"] == approx(2.06)
+    with duckdb.connect(tmp_path / "kept/regression.duckdb", read_only=True) as kept:
+        assert kept.execute("select slope from fit").fetchall() == [(approx(2.06),)]

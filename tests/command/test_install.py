@@ -50,7 +50,9 @@ def new_environment(root, requirement):
 
 
 @pytest.mark.parametrize("distribution", [wheel_from_sdist, git_url])
-def test_an_install_runs_the_command_and_serves_as_the_plugin(tmp_path, checkout, distribution):
+def test_an_install_runs_the_command_and_the_api_and_serves_as_the_plugin(
+    tmp_path, checkout, distribution
+):
     python = new_environment(tmp_path / "env", distribution(checkout))
     shutil.rmtree(checkout)
     where = call(python, "-c", "import dbt_ols; print(dbt_ols.__file__)", cwd=tmp_path)
@@ -61,6 +63,9 @@ def test_an_install_runs_the_command_and_serves_as_the_plugin(tmp_path, checkout
     printed = call(python.with_name("dbt-ols"), *arguments, "--out", "kept", cwd=tmp_path)
     assert round(json.loads(printed)[1]["estimate"], 2) == 1.14
     assert "<svg" in (tmp_path / "kept/report.html").read_text(encoding="utf-8")
+
+    script = "import dbt_ols; print(dbt_ols.fit('biomass.csv', 'plantAkg', 'rainL'))"
+    assert "1.04218" in call(python, "-c", script, cwd=tmp_path)
 
     project = Project(tmp_path / "separate", plugins=PLUGIN)
     project.models(p="{{ config(materialized='table') }} select ols_t_p_value(1, 1) as p")

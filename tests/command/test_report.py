@@ -64,7 +64,7 @@ def days(database):
 
 @pytest.fixture
 def drawn(monkeypatch):
-    """The figures, as matplotlib holds them: the fit, the estimates and the residuals."""
+    """The figures, as matplotlib holds them: the fit, estimates and residuals, wide then narrow."""
     seen, to_svg = [], figures._svg
     monkeypatch.setattr(figures, "_svg", lambda figure: seen.append(figure) or to_svg(figure))
     return seen
@@ -106,7 +106,7 @@ def test_several_predictors_with_a_named_expression_and_a_category(command, data
     model = ["--y", "predicted", "--x", "size", "--x", "sqrt(i) as root"]
     command.output("report", database, "--fit", "several", "--data", "days", *model)
     expected = smf.ols("predicted ~ np.sqrt(i) + C(size, Treatment(5))", days).fit()
-    fit, estimates, residuals = drawn
+    fit, estimates, residuals = drawn[:3]
     for figure, y in ((fit, days.predicted), (residuals, expected.resid)):
         points = figure.axes[0].lines[0].get_xydata()
         assert_allclose(in_order(points), in_order(np.column_stack([expected.fittedvalues, y])))
@@ -128,7 +128,7 @@ def test_an_absent_reference_level_and_columns_in_any_order(command, database, d
 
 
 def test_each_cause_of_collinear_is_explained_with_its_groups(command, database):
-    command.output("report", database, *TREND, "--fit", "two_causes")
+    command.output("report", database, *TREND[2:], "--fit", "two_causes")
     assert re.search(
         r"collinear in 2 groups\. [^.]*rounding has spoilt.*region: \(missing\);"
         r".*collinear in 1 group\. A term is constant[^:]*region: north \(without day\)",
@@ -162,33 +162,40 @@ def test_a_large_fit_is_cut_down_and_its_flags_are_explained(command, database, 
         (["--fit", "nothing"], "The tables are: main.days, main.empty"),
         (["--fit", "days"], "days is not a fit"),
         (["--y", "sales"], "The columns are 'region', 'i', 'day'"),
-        (["--group-by", "size"], "grouped by ['region'], and not by ['size']"),
+        (["--group-by", "size"], "made with --group-by ['region'], and not ['size']"),
         (["--fit", "empty"], "empty has no rows"),
         (["--fit", "keyless"], "grouped by ['region']. Keep those columns"),
         (["--y", "region"], "the --data, --y and --x that the fit had."),
-        (["--x", "i"], "the fit was made with x [day]. Pass one --x"),
+        (["--x", "i"], "the fit was made with --x ['day'], and not ['i']"),
         (["--out", "test.duckdb"], "ends in .html"),
     ],
 )
 def test_a_wrong_call_is_one_line_and_writes_nothing(command, database, options, message):
-    printed = command.error("report", database, *TREND, *options)
+    usual = dict(zip(TREND[::2], TREND[1::2], strict=True))
+    arguments = usual | dict([options])
+    printed = command.error("report", database, *sum(arguments.items(), ()))
     assert message in printed and "categorical" not in printed
     assert list(Path().iterdir()) == []
 
 
-def test_a_browser_shows_the_page_and_its_text_as_text(command, database, tmp_path):
+@pytest.mark.parametrize("width", [1000, 375])
+def test_a_browser_shows_the_page_and_its_text_as_text(command, database, tmp_path, width):
     chromium = shutil.which("chromium") or pytest.skip("needs chromium on PATH")
     command.output("report", database, *TREND)
     # The page allows no script, so a second page holds it in a frame and looks in.
-    Path("probe.html").write_text("""<body><iframe src="report.html" width="1000" onload="
+    Path("probe.html").write_text(
+        f'<body><iframe src="report.html" width="{width}"'
+        """ onload="
         const page = contentDocument, all = selector => [...page.querySelectorAll(selector)];
         document.body.textContent = JSON.stringify({
-            heights: all('svg').map(svg => svg.getBoundingClientRect().height),
+            heights: all('svg').map(svg => svg.getBoundingClientRect().height).filter(Boolean),
+            letters: all('svg text').map(text => text.getBoundingClientRect())
+                .map(box => box.height).filter(Boolean),
             labels: all('#fit text, #quality td').map(node => node.textContent),
             foreign: all('i, script, link, [src], [href]').length,
-            overflows: page.documentElement.scrollWidth > 1000,
-            caption: all('#fit figcaption')[0].textContent,
-        })"></iframe>""")
+            overflows: page.documentElement.scrollWidth > width,
+        })"></iframe>"""
+    )
     dumped = call(
         *(chromium, "--headless", "--disable-gpu", "--disable-quic", "--no-first-run"),
         *("--disable-background-networking", "--disable-component-update", "--disable-sync"),
@@ -201,4 +208,4 @@ def test_a_browser_shows_the_page_and_its_text_as_text(command, database, tmp_pa
     assert len(seen["heights"]) == 3 and min(seen["heights"]) > 100
     assert {MARKUP, f"region = {MARKUP}", "95% confidence band"} <= set(seen["labels"])
     assert (seen["foreign"], seen["overflows"]) == (0, False)
-    assert "pass --weights" in seen["caption"]
+    assert min(seen["letters"]) >= 10

@@ -1,8 +1,11 @@
 """The `dbt-ols` command, run in this process or as a user would."""
 
+import datetime
+import html
 import json
 import subprocess
 import sys
+import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,7 +22,7 @@ FIT_BIOMASS = ["fit", BIOMASS, "--y", "plantAkg", "--x", "rainL"]
 
 @dataclass
 class Command:
-    """Runs in this process, which saves dbt's import."""
+    """Runs in this process, where a test can watch it."""
 
     capture: pytest.CaptureFixture
 
@@ -51,3 +54,41 @@ def call(*arguments, **options):
     done = subprocess.run(list(map(str, arguments)), capture_output=True, text=True, **options)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
+
+
+def write_workbook(path, **sheets):
+    """The least that makes an .xlsx file. Text that starts with # is an error value."""
+
+    def cell(place, value):
+        if isinstance(value, datetime.date):
+            return f'<c r="{place}" s="1"><v>{(value - datetime.date(1899, 12, 30)).days}</v></c>'
+        if not isinstance(value, str):
+            return "" if value is None else f'<c r="{place}"><v>{value!r}</v></c>'
+        if value.startswith("#"):
+            return f'<c r="{place}" t="e"><v>{value}</v></c>'
+        return f'<c r="{place}" t="inlineStr"><is><t>{html.escape(value)}</t></is></c>'
+
+    def row(number, values):
+        cells = (cell(f"{chr(65 + i)}{number}", value) for i, value in enumerate(values))
+        return f'<row r="{number}">{"".join(cells)}</row>'
+
+    kinds = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+
+    def links(kind, targets):
+        each = (f'<Relationship Id="{n}" Type="{kinds}/{kind}" Target="{n}.xml"/>' for n in targets)
+        return f"<Relationships>{''.join(each)}</Relationships>"
+
+    listed = "".join(f'<sheet name="{name}" r:id="{name}"/>' for name in sheets)
+    parts = {
+        "_rels/.rels": links("officeDocument", ["xl/workbook"]),
+        "xl/workbook.xml": f'<workbook xmlns:r="{kinds}"><sheets>{listed}</sheets></workbook>',
+        "xl/_rels/workbook.xml.rels": links("worksheet", sheets),
+        "xl/styles.xml": '<styleSheet><cellXfs><xf numFmtId="0"/><xf numFmtId="14"/></cellXfs>'
+        "</styleSheet>",
+    }
+    for name, rows in sheets.items():
+        body = "".join(row(number, values) for number, values in enumerate(rows, 1))
+        parts[f"xl/{name}.xml"] = f"<worksheet><sheetData>{body}</sheetData></worksheet>"
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, text in parts.items():
+            archive.writestr(name, text)

@@ -1,1 +1,1 @@
-"""The `dbt-ols` command. It writes dbt projects and shows their tables; the macros do the maths."""
+"""The `dbt-ols` command: a client of the Python API, which can also write a dbt project."""

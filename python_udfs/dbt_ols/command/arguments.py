@@ -1,53 +1,92 @@
 """The command line."""
 
 import math
-from argparse import ArgumentParser, ArgumentTypeError, RawDescriptionHelpFormatter
-from importlib.metadata import version
+from argparse import Action, ArgumentParser, ArgumentTypeError, RawDescriptionHelpFormatter
 from pathlib import Path
+from typing import Any
 
 NAMES = """\
 A column's name needs no SQL quotes, and may be in any letter case. Anything else is read as
 an SQL expression, which `as` can name: --x 'ln(price) as log_price'."""
 
 
+class _Once(Action):
+    """Stores a value. argparse's own action would let a second one replace the first."""
+
+    def __call__(
+        self, parser: ArgumentParser, namespace: Any, value: Any, flag: Any = None
+    ) -> None:
+        given = vars(namespace).setdefault("given", set())
+        if self.dest in given:
+            parser.error(f"{flag} takes one value, and is given twice. Keep one.")
+        given.add(self.dest)
+        setattr(namespace, self.dest, value)
+
+
+class _Mark(Action):
+    """Appends a value. Before Python 3.13, argparse turns the mark -- into an empty list."""
+
+    def __call__(self, _: Any, namespace: Any, value: Any, flag: Any = None) -> None:
+        marks = getattr(namespace, self.dest) or []
+        setattr(namespace, self.dest, [*marks, "--" if value == [] else value])
+
+
+class _Version(Action):
+    def __call__(self, parser: ArgumentParser, *_: Any, **__: Any) -> None:
+        from importlib.metadata import version  # slow, so only on request
+
+        print(f"dbt-ols {version('dbt-ols')}")
+        parser.exit()
+
+
 def parser() -> ArgumentParser:
     top = ArgumentParser(prog="dbt-ols", description="Linear regression with dbt and DuckDB.")
-    top.add_argument("--version", action="version", version=f"dbt-ols {version('dbt-ols')}")
+    top.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = top.add_subparsers(dest="command", required=True)
     for name, summary, add_arguments in (
-        ("fit", "fit a CSV or Parquet file, and print the coefficients", _fit),
+        ("fit", "fit a CSV, Excel or Parquet file, and print the coefficients", _fit),
         ("report", "draw a stored fit as one HTML page", _report),
     ):
-        add_arguments(
-            commands.add_parser(
-                name,
-                help=summary,
-                description=f"{summary[0].upper()}{summary[1:]}.\n\n{NAMES}",
-                formatter_class=RawDescriptionHelpFormatter,
-            )
+        command = commands.add_parser(
+            name,
+            help=summary,
+            description=f"{summary[0].upper()}{summary[1:]}.\n\n{NAMES}",
+            formatter_class=RawDescriptionHelpFormatter,
         )
+        command.register("action", None, _Once)
+        add_arguments(command)
     return top
 
 
 def _fit(command: ArgumentParser) -> None:
     add = command.add_argument
-    add("file", type=Path, metavar="FILE", help="CSV, or Parquet if named *.parquet or *.pq")
-    _model(command)
-    add("--categorical", action="append", default=[], metavar="X", help="a category (repeatable)")
+    add("file", metavar="FILE", help="*.parquet, *.xlsx, any other name for CSV, or - for stdin")
+    _model(command, needs_y=True)
+    add("--categorical", **_repeated("X"), help="a category (repeatable)")
+    add("--reference", **_repeated("NAME=LEVEL"), type=_pair, help="a category's baseline")
+    add("--absorb", **_repeated("X"), help="an effect with any number of levels (up to two)")
+    add("--frequency", metavar="N", help="the number of rows that each row stands for")
     add("--no-intercept", dest="intercept", action="store_false", help="fit through the origin")
-    kinds = ["classical", "hc0", "hc1", "hc2", "hc3", "cluster"]
+    kinds = ["classical", "hc0", "hc1", "hc2", "hc3", "cluster", "hac"]
     add("--std-errors", type=str.lower, choices=kinds, help="default: classical")
-    add("--cluster", metavar="C", help="cluster the standard errors by this")
-    add("--ridge", type=_penalty, action="append", default=[], help="one penalty, or one per --x")
+    add("--cluster", **_repeated("C"), help="cluster the standard errors by this (up to two)")
+    add("--order-by", metavar="T", help="the time order, for --std-errors hac")
+    add("--lags", type=int, metavar="N", help="how far errors are correlated, for --std-errors hac")
+    add("--ridge", **_repeated("PENALTY"), type=_penalty, help="one penalty, or one per --x")
     add("--format", choices=["table", "csv", "json"], default="table", help="default: table")
-    add("--out", type=Path, metavar="DIR", help="keep the dbt project and report.html here")
+    add("--out", type=Path, metavar="DIR", help="keep a dbt project and report.html here")
 
-    add = command.add_argument_group("reading CSV").add_argument
-    add("--delimiter", metavar="CHAR", help=r"such as ';' or '\t' (default: DuckDB finds it)")
+    add = command.add_argument_group("reading CSV and Excel").add_argument
+    add("--delimiter", metavar="CHAR", help=r"default: whichever of , ; \t | is in the header")
     add("--decimal", choices=[".", ","], metavar="CHAR", help="'.' (the default) or ','")
-    add("--encoding", metavar="NAME", help="utf-8 (the default), utf-16 or latin-1")
-    add("--skip", type=int, metavar="N", help="the number of lines above the header")
+    add("--thousands", metavar="MARK", help="such as ',' in 1,719.0")
+    add("--missing", action=_Mark, metavar="MARK", help="a missing value's mark (repeatable)")
     add("--date-format", metavar="FORMAT", help="such as '%%d/%%m/%%Y' (default: year first)")
+    add("--encoding", metavar="NAME", help="utf-8 (the default), cp1252, utf-16 or another")
+    add("--skip", type=int, metavar="N", help="the number of lines above the header")
+    add("--skip-last", type=int, metavar="N", help="the number of lines of totals or notes below")
+    add("--tidy-lines", action="store_const", const=True, help="accept mixed line ends")
+    add("--sheet", metavar="NAME", help="default: the first")
 
 
 def _report(command: ArgumentParser) -> None:
@@ -55,17 +94,28 @@ def _report(command: ArgumentParser) -> None:
     add("database", type=Path, metavar="DATABASE", help="a DuckDB file, which is only read")
     add("--fit", required=True, metavar="TABLE", help="the result of dbt_ols.fit")
     add("--data", required=True, metavar="TABLE", help="the rows to draw")
-    _model(command)
+    _model(command, needs_y=False)
     add("--out", type=Path, default="report.html", metavar="FILE", help="default: report.html")
 
 
-def _model(command: ArgumentParser) -> None:
+def _model(command: ArgumentParser, *, needs_y: bool) -> None:
     add = command.add_argument
-    add("--y", required=True, help="the response")
-    add("--x", required=True, action="append", help="a predictor (repeatable)")
-    add("--group-by", action="append", default=[], metavar="G", help="a fit per value (repeatable)")
+    add("--y", required=needs_y, help="the response")
+    add("--x", **_repeated("X"), help="a predictor (repeatable)")
+    add("--group-by", **_repeated("G"), help="a fit per value (repeatable)")
     add("--weights", metavar="W", help="precision weights")
     add("--level", type=_level, default=0.95, help="confidence level (default: 0.95)")
+
+
+def _repeated(metavar: str) -> dict[str, Any]:
+    return {"action": "append", "default": [], "metavar": metavar}
+
+
+def _pair(text: str) -> tuple[str, str]:
+    name, equals, level = text.partition("=")
+    if not (name and equals):
+        raise ArgumentTypeError(f"{text!r} is not NAME=LEVEL, such as region=north")
+    return name, level
 
 
 def _level(text: str) -> float:

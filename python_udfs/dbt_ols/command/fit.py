@@ -1,99 +1,52 @@
-"""`dbt-ols fit`: write a dbt project for a file, build it, and print its coefficients."""
+"""`dbt-ols fit`: fit a file with the Python API, and print its coefficients."""
 
 import sys
 from argparse import Namespace
-from pathlib import Path
+from contextlib import nullcontext
+from dataclasses import fields
 
-import duckdb
-
-from dbt_ols.command import dbt, output, project
-from dbt_ols.command.data_file import DataFile, is_parquet
-from dbt_ols.command.errors import CommandError
-from dbt_ols.command.folders import new_folder, scratch_folder
+from dbt_ols import api, sql
+from dbt_ols.command import formats
+from dbt_ols.command.folder import new_folder
 from dbt_ols.command.progress import progress
-from dbt_ols.command.specification import Specification, UnknownVariableError, specify
+from dbt_ols.command.project import build_project
+from dbt_ols.command.signals import interrupting
+from dbt_ols.errors import Error, Option
+from dbt_ols.files.file import File
+
+PASSED_ON = (
+    *("y", "x", "group_by", "intercept", "weights", "categorical", "absorb", "frequency"),
+    *("std_errors", "cluster", "order_by", "lags"),
+)
 
 
 def run(args: Namespace) -> str:
-    if args.std_errors == "cluster" and args.cluster is None:
-        raise CommandError("say what the clusters are, as in --cluster customer_id.")
-    spec, query = plan(args)
-    with new_folder(args.out) if args.out else scratch_folder() as root:
+    reference = dict(args.reference)
+    if len(reference) < len(args.reference):
+        raise Error(Option("reference"), " names a category twice. Keep one.")
+    file = File(args.file, **{f.name: getattr(args, f.name) for f in fields(File)[1:]})
+
+    connection = sql.connect()
+    with interrupting(connection), new_folder(args.out) if args.out else nullcontext() as root:
         with progress("Fitting"):
-            dbt.start_project(root)
-            # `fit` may scan its input several times. Parquet is quick to scan, and CSV is not.
-            project.write_observations(
-                root, query, "view" if is_parquet(args.file) else "table" if args.out else "memory"
+            fit = api.fit(
+                file,
+                **{name: getattr(args, name) for name in PASSED_ON},
+                reference=reference,
+                ridge=args.ridge[0] if len(args.ridge) == 1 else args.ridge or None,
+                connection=connection,
             )
-            project.write_regression(root, spec, _fit_options(args, spec), args.level)
-            if args.out:
-                project.write_residuals(root, spec)
-            dbt.invoke(root, "run")
-        with dbt.connect(root / project.DATABASE) as connection:
-            table = _table(connection, spec, args)
-            if args.out:
-                _keep(connection, root, spec, args)
-    return table
+            text = _printed(fit, args)
+        if root:
+            with progress("Building the project"):
+                fit.report(root / "report.html", args.level)
+                build_project(root, fit, reference, args.level)
+            print(f"Wrote the project and {args.out / 'report.html'}", file=sys.stderr)
+    return text
 
 
-def plan(args: Namespace) -> tuple[Specification, str]:
-    """What to fit, and the query that reads it."""
-    if not args.file.is_file():
-        raise CommandError(f"{args.file} is not a file.")
-    file = DataFile(
-        args.file, args.delimiter, args.decimal, args.encoding, args.skip, args.date_format
-    )
-    with duckdb.connect(config=dbt.DUCKDB_SETTINGS) as connection:
-        columns = file.columns(connection)
-        try:
-            spec = specify(
-                columns, args.y, args.x, args.group_by, args.weights, args.categorical, args.cluster
-            )
-            query = file.query(columns, spec)
-            spec.check(connection, f"({query})")
-        except UnknownVariableError as error:
-            hint = (
-                " If that is not the header, pass --skip for a title or --delimiter,"
-                " and check that every line has as many fields."
-            )
-            raise error.listing(columns, "" if is_parquet(args.file) else hint) from error
-    return spec, query
-
-
-def _fit_options(args: Namespace, spec: Specification) -> dict[str, object]:
-    options = {
-        "intercept": None if args.intercept else False,
-        "std_errors": args.std_errors,
-        "cluster": spec.cluster and spec.cluster.sql,
-        "ridge": args.ridge[0] if len(args.ridge) == 1 else args.ridge or None,
-    }
-    return {name: value for name, value in options.items() if value is not None}
-
-
-def _table(connection: duckdb.DuckDBPyConnection, spec: Specification, args: Namespace) -> str:
-    groups = [group.name for group in spec.groups]
+def _printed(fit: api.Fit, args: Namespace) -> str:
     if args.format == "table":
-        return output.as_text(connection, groups, _title(spec, args), args.level)
-    return {"csv": output.as_csv, "json": output.as_json}[args.format](connection, groups)
-
-
-def _title(spec: Specification, args: Namespace) -> str:
-    notes = [
-        not args.intercept and "no intercept",
-        spec.weights and f"weighted by {spec.weights.name}",
-        spec.cluster and f"standard errors clustered by {spec.cluster.name}",
-        args.std_errors and not spec.cluster and f"{args.std_errors} standard errors",
-        args.ridge and f"ridge {' '.join(map(str, args.ridge))}",
-    ]
-    return ", ".join([spec.formula, *(str(note) for note in notes if note)])
-
-
-def _keep(
-    connection: duckdb.DuckDBPyConnection, root: Path, spec: Specification, args: Namespace
-) -> None:
-    from dbt_ols.report.page import render
-
-    page = render(connection, "fit", "observations", spec, args.level, _title(spec, args))
-    (root / "report.html").write_text(page, encoding="utf-8")
-    dbt.tidy(root)
-    print(f"Wrote the project and {args.out / 'report.html'}", file=sys.stderr)
+        return fit.summary(args.level)
+    write = {"csv": formats.as_csv, "json": formats.as_json}[args.format]
+    return write(fit.coefficients(args.level))

@@ -1,45 +1,35 @@
 """The entry point: what is printed where, and how the process ends."""
 
-import gc
 import os
-import signal
 import sys
 from collections.abc import Sequence
 
 from dbt_ols.command.arguments import parser
-from dbt_ols.command.errors import CommandError, DbtError, explain, explain_report
-from dbt_ols.command.folders import clean_up_and_die
+from dbt_ols.command.signals import unwinding
 
 
 def main() -> None:
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, clean_up_and_die)
-    # Importing dbt makes a million objects and little garbage. Collecting, and freeing them all at
-    # the end, would take a third of a small fit's time.
-    gc.disable()
-    # Ending abruptly leaves dbt's locks to multiprocessing's tracker, which frees them and warns.
-    os.environ["PYTHONWARNINGS"] = "ignore:resource_tracker"
     try:
-        status = run(sys.argv[1:])
+        with unwinding():
+            status = run(sys.argv[1:])
     except BrokenPipeError:
         status = 141  # what a shell reports for SIGPIPE
-    os._exit(status)
+    os._exit(status)  # freeing a large table first would only add to the wait
 
 
 def run(arguments: Sequence[str]) -> int:
     args = parser().parse_args(arguments)
 
-    import duckdb
-
+    # --help need not wait for DuckDB.
     from dbt_ols.command import fit, report
-    from dbt_ols.command.quoting import printable
+    from dbt_ols.command.messages import in_shell_words
+    from dbt_ols.errors import Error, short_errors
 
-    command, shorten = (fit.run, explain) if args.command == "fit" else (report.run, explain_report)
     try:
-        text = command(args)
-    except (CommandError, DbtError, duckdb.Error, OSError) as error:
-        message = str(error) if isinstance(error, CommandError) else shorten(error)
-        print(f"dbt-ols: {printable(message)}", file=sys.stderr)
+        with short_errors():
+            text = {"fit": fit.run, "report": report.run}[args.command](args)
+    except (Error, OSError) as error:
+        print(f"dbt-ols: {in_shell_words(error)}", file=sys.stderr, flush=True)
         return 1
     sys.stdout.buffer.write(text.encode())
     sys.stdout.flush()

@@ -1,59 +1,79 @@
-"""The models that fit one file, as a person would write them."""
+"""`--out`: a dbt project that makes the same fit, as a person would write it."""
 
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Literal
 
-from dbt_ols.command.quoting import identifier, jinja_text, jinja_value, select_from_verb
-from dbt_ols.command.specification import OUTPUT_COLUMNS, Specification, Variable
+from dbt_ols import macros
+from dbt_ols.api import Fit
+from dbt_ols.command.jinja import jinja_text, jinja_value
+from dbt_ols.errors import Error
+from dbt_ols.specification import Specification, find
+from dbt_ols.sql import column_types, literal
 
-DATABASE = "regression.duckdb"
+TEMPLATE = Path(__file__).parent / "template"
 VIEW = "{{ config(materialized='view') }}\n\n"
+COPY = "observations.parquet"
 
 
-def write_observations(root: Path, query: str, storage: Literal["table", "view", "memory"]) -> None:
-    """`memory` spares a run that is not kept the time to compress and write the rows."""
-    configs = {"table": "", "view": VIEW, "memory": "{{ config(database='scratch') }}\n\n"}
-    _write(root / "models/observations.sql", configs[storage] + jinja_text(query))
-    if storage == "memory":
-        with (root / "profiles.yml").open("a") as profile:
-            profile.write("      attach: [{path: ':memory:', alias: scratch}]\n")
+def build_project(root: Path, fit: Fit, reference: Mapping[str, str], level: float) -> None:
+    """Fill the folder `root`, and have dbt build its database."""
+    shutil.copytree(TEMPLATE, root, dirs_exist_ok=True, copy_function=shutil.copyfile)
+    package = root / "dbt_packages" / "dbt_ols"
+    shutil.copytree(macros.PACKAGE / "macros", package / "macros")
+    shutil.copyfile(macros.PACKAGE / "dbt_project.yml", package / "dbt_project.yml")
+
+    # `residuals` adds columns to the data's own, and refuses to hide one.
+    columns = {name.lower() for name in column_types(fit.stored.connection, fit.rows.name)}
+    prefix = ["prefix='model_'"] if columns & set(macros.output_columns()["residuals"]) else []
+    spec = fit.stored.spec
+    shared = spec.for_reading("y", "weights", "frequency")
+    only_fit = [
+        f"{name}={jinja_value(value)}"
+        for name, value in spec.arguments().items()
+        if name not in shared.arguments()
+    ]
+    fitted, rows = "ref('fit')", "ref('observations')"
+    files = {
+        "macros/levels.sql": macros.LEVELS.read_text(encoding="utf-8"),
+        "macros/specification.sql": _specification_macro(shared, reference),
+        "models/observations.sql": _observations(root, fit),
+        "models/fit.sql": _model("fit", rows, *only_fit, "**specification()"),
+        "models/coefficients.sql": _model("coefficients", fitted, f"level={level}"),
+        "models/residuals.sql": VIEW
+        + _model("residuals", fitted, rows, *prefix, "**specification()"),
+    }
+    if spec.absorb:
+        files["models/effects.sql"] = _model("effects", fitted)
+    for name, text in files.items():
+        (root / name).parent.mkdir(exist_ok=True)
+        (root / name).write_text(text, encoding="utf-8")
+    _run_dbt(root)
 
 
-def write_regression(
-    root: Path, spec: Specification, options: dict[str, object], level: float
-) -> None:
-    """`options` are the arguments that only `fit` takes."""
-    fit = select_from_verb("fit", "ref('observations')", "**specification()", **options)
-    coefficients = select_from_verb("coefficients", "ref('fit')", level=level)
-    _write(root / "macros/specification.sql", _specification_macro(spec))
-    _write(root / "models/fit.sql", fit)
-    _write(root / "models/coefficients.sql", coefficients)
+def _observations(root: Path, fit: Fit) -> str:
+    if fit.rows.query:
+        return (VIEW if fit.rows.is_view else "") + jinja_text(fit.rows.query)
+    fit.stored.connection.execute(f"copy {fit.rows.name} to {literal(str(root / COPY))}")
+    return f"-- A copy of the rows that were fitted.\nselect * from read_parquet('{COPY}')\n"
 
 
-def write_residuals(root: Path, spec: Specification) -> None:
-    # The verb adds columns to the data's own, and refuses to hide one.
-    read = {column.lower() for v in spec.numbers + spec.labels for column in v.reads}
-    options = {"prefix": "model_"} if read & OUTPUT_COLUMNS else {}
-    arguments = ("ref('fit')", "ref('observations')", "**specification()")
-    _write(
-        root / "models/residuals.sql", VIEW + select_from_verb("residuals", *arguments, **options)
+def _model(verb: str, *arguments: str) -> str:
+    return "select * from {{ " + f"dbt_ols.{verb}({', '.join(arguments)})" + " }}\n"
+
+
+def _specification_macro(spec: Specification, reference: Mapping[str, str]) -> str:
+    arguments = {name: jinja_value(value) for name, value in spec.arguments().items()}
+    first = {find(name, spec.categories): [level] for name, level in reference.items()}
+    lookups = (
+        f"{jinja_value(v.name)}: levels({', '.join(map(jinja_value, [v.sql, *first.get(v, [])]))})"
+        for v in spec.categories
     )
-
-
-def _write(path: Path, text: str) -> None:
-    path.parent.mkdir(exist_ok=True)
-    path.write_text(text, encoding="utf-8")
-
-
-def _specification_macro(spec: Specification) -> str:
-    arguments = {"y": jinja_value(spec.y.sql), "x": _variables(spec.x)}
-    if spec.groups:
-        arguments["group_by"] = _variables(spec.groups)
-    if spec.categorical:
-        entries = (f"{jinja_value(v.name)}: levels({jinja_value(v.sql)})" for v in spec.categorical)
-        arguments["categorical"] = "{" + ", ".join(entries) + "}"
-    if spec.weights:
-        arguments["weights"] = jinja_value(spec.weights.sql)
+    if spec.categories:
+        arguments["categorical"] = "{" + ", ".join(lookups) + "}"
     return (
         "{#- What is fitted. Each verb is passed these arguments, so that they all agree. -#}\n"
         "{% macro specification() %}\n  {% do return({\n"
@@ -62,7 +82,21 @@ def _specification_macro(spec: Specification) -> str:
     )
 
 
-def _variables(variables: list[Variable]) -> str:
-    if all(v.sql == identifier(v.name) for v in variables):
-        return jinja_value([v.sql for v in variables])
-    return jinja_value({v.name: v.sql for v in variables})
+def _run_dbt(root: Path) -> None:
+    """Quiet, offline, and deaf to the settings of the user's other projects."""
+    dbt = [sys.executable, "-P", "-m", "dbt.cli.main", "run", "--quiet", "--no-use-colors"]
+    flags = ["--profiles-dir", ".", "--no-send-anonymous-usage-stats", "--no-write-json"]
+    done = subprocess.run(
+        [*dbt, *flags, "--log-level-file", "none"],
+        cwd=root,
+        env={name: value for name, value in os.environ.items() if not name.startswith("DBT_")},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+    )
+    if done.returncode:
+        said = " ".join((done.stdout or done.stderr).split())
+        raise Error(f"dbt could not build the project for --out: {said}")
+    for name in ("target", "logs"):
+        shutil.rmtree(root / name, ignore_errors=True)

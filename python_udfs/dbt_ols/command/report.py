@@ -1,70 +1,108 @@
 """`dbt-ols report`: draw a fit that is already in a database."""
 
+import re
 import sys
 from argparse import Namespace
+from dataclasses import replace
 
-import duckdb
-
-from dbt_ols.command import dbt
-from dbt_ols.command.errors import CommandError
-from dbt_ols.command.quoting import identifier
-from dbt_ols.command.results import stored_names
-from dbt_ols.command.specification import Specification, UnknownVariableError, specify
+from dbt_ols import earlier_macros, sql
+from dbt_ols.command.progress import progress
+from dbt_ols.command.signals import interrupting
+from dbt_ols.errors import Error
+from dbt_ols.specification import Specification, UnknownColumnError, Variable, find
+from dbt_ols.stored import StoredFit
 
 
 def run(args: Namespace) -> str:
     if not args.database.is_file():
-        raise CommandError(f"{args.database} is not a file.")
-    if args.database.suffix.lower() in (".csv", ".parquet"):
-        raise CommandError(f"{args.database} is not a database. For a file, use `fit` with --out.")
-    if not args.out.parent.is_dir():
-        raise CommandError(f"there is no folder {args.out.parent} for --out.")
-    if args.out.suffix.lower() not in (".html", ".htm"):
-        raise CommandError(f"--out is {args.out}. Give a name that ends in .html.")
+        raise Error(f"{args.database} is not a file.")
+    if args.database.suffix.lower() in (".csv", ".parquet", ".xlsx"):
+        raise Error(f"{args.database} is not a database. For a file, use `fit` with --out.")
 
-    with dbt.connect(args.database) as connection:
+    connection = sql.connect(args.database)
+    with connection, interrupting(connection), progress("Drawing the report"):
+        from dbt_ols.report.page import write  # `fit` need not wait for matplotlib
+
         fit, fit_columns = _find_table(connection, args.fit)
         data, columns = _find_table(connection, args.data)
-        if not {"fit_status", "_model"} <= set(fit_columns):
-            raise CommandError(f"{args.fit} is not a fit. Pass a table made by dbt_ols.fit.")
-        predictors, groups = stored_names(connection, fit)
-        if not predictors:
-            raise CommandError(f"{args.fit} has no rows, so there is nothing to draw.")
-        keys = [column for column in fit_columns if column.lower() in groups]
-        if len(keys) < len(groups):
-            raise CommandError(f"the fit is grouped by {groups}. Keep those columns in {args.fit}.")
+        stored = _stored_specification(connection, args.fit, fit, fit_columns)
         try:
-            spec = specify(columns, args.y, args.x, args.group_by or keys, args.weights)
-            spec.check(connection, data)
-        except UnknownVariableError as error:
-            hint = " For a name that the fit gave to an expression, pass 'EXPRESSION as NAME'."
-            raise error.listing(columns, hint) from error
-        _check_names(spec, predictors, keys)
-
-        from dbt_ols.report.page import render
-
-        page = render(connection, fit, data, spec, args.level, spec.formula)
-    args.out.write_text(page, encoding="utf-8")
+            spec = _with_options(stored, args, columns)
+            spec.check(connection, data, columns)
+        except UnknownColumnError as error:
+            hint = " Pass the --data that was fitted, or 'EXPRESSION as NAME' for a named term."
+            raise Error(*error.args, hint) from None
+        try:
+            write(args.out, StoredFit(connection, fit, spec), data, args.level)
+        except Error as error:
+            # Advice to list a category is no use here: those are read from the fit.
+            remedy = ". Check that you passed the --data, --y and --x that the fit had."
+            raise Error(re.sub(r"[.,] [^.,]*`categorical`.*", remedy, str(error))) from None
     print(f"Wrote {args.out}", file=sys.stderr)
     return ""
 
 
-def _check_names(spec: Specification, predictors: list[str], groups: list[str]) -> None:
-    """The macros check this too, but their remedy names arguments that `report` lacks."""
-    given = [group.name for group in spec.groups]
-    if set(map(str.lower, given)) != set(map(str.lower, groups)):
-        raise CommandError(f"the fit is grouped by {groups}, and not by {given}. Mend --group-by.")
-    names = [v.name.lower() for v in spec.x]
-    pairs = [
-        (name, key) for name in names for key in predictors if f"{key}=".startswith(f"{name}=")
-    ]
-    if {name for name, _ in pairs} != set(names) or {key for _, key in pairs} != set(predictors):
-        raise CommandError(
-            f"the fit was made with x [{', '.join(predictors)}]. Pass one --x for each predictor."
+def _stored_specification(
+    connection: sql.Connection, name: str, table: str, columns: list[str]
+) -> Specification:
+    if not {"fit_status", "_model"} <= set(columns):
+        raise Error(f"{name} is not a fit. Pass a table made by dbt_ols.fit.")
+    [(text,)] = connection.execute(f"select max(_model.names) from {table}").fetchall()
+    if text is None:
+        raise Error(f"{name} has no rows, so there is nothing to draw.")
+    spec = Specification.of(**earlier_macros.stored_arguments(text))
+
+    def named(variables: list[Variable]) -> list[Variable]:
+        """An old fit has only the names, which are then taken for columns."""
+        return [v if v.name else Variable(v.sql, sql.identifier(v.sql)) for v in variables]
+
+    def single(variable: Variable | None) -> Variable | None:
+        return variable and Variable(variable.sql.replace('"', ""), variable.sql)
+
+    groups = named(spec.group_by)
+    if not {group.name.lower() for group in groups} <= set(map(str.lower, columns)):
+        names = [group.name for group in groups]
+        raise Error(f"the fit is grouped by {names}. Keep those columns in {name}.")
+    return replace(
+        spec,
+        y=single(spec.y),
+        weights=single(spec.weights),
+        frequency=single(spec.frequency),
+        x=named(spec.x),
+        group_by=groups,
+        absorb=named(spec.absorb),
+        is_resolved=True,
+    )
+
+
+def _with_options(stored: Specification, args: Namespace, columns: list[str]) -> Specification:
+    """The macros check that a given expression is the fit's. Names are checked here."""
+    options = {name: getattr(args, name) for name in ("y", "x", "group_by", "weights")}
+    given = Specification.of(**options).resolved(columns)
+    if not (given.y or stored.y):
+        raise Error("this fit does not record its expressions. Pass --y and --x, or fit it again.")
+    return replace(
+        stored,
+        y=given.y or stored.y,
+        x=_matched("--x", stored.x, given.x),
+        group_by=_matched("--group-by", stored.group_by, given.group_by),
+        weights=given.weights or stored.weights,
+    )
+
+
+def _matched(flag: str, stored: list[Variable], given: list[Variable]) -> list[Variable]:
+    """The given expressions under the fit's names, in its order."""
+    names = [find(v.name, stored) or find(v.sql, stored) for v in given]
+    if given and (len(names) != len(stored) or set(names) != set(stored)):
+        raise Error(
+            f"the fit was made with {flag} {[v.name for v in stored]}, and not"
+            f" {[v.name for v in given]}. Pass one {flag} for each, or none."
         )
+    expressions = {name: v.sql for name, v in zip(names, given, strict=True)}
+    return [replace(v, sql=expressions.get(v, v.sql)) for v in stored]
 
 
-def _find_table(connection: duckdb.DuckDBPyConnection, text: str) -> tuple[str, list[str]]:
+def _find_table(connection: sql.Connection, text: str) -> tuple[str, list[str]]:
     """The SQL name and the columns of the table or view called `name` or `schema.name`."""
     tables = connection.execute(
         "select schema, name, database, column_names from (show all tables)"
@@ -73,6 +111,6 @@ def _find_table(connection: duckdb.DuckDBPyConnection, text: str) -> tuple[str, 
     if len(found) != 1:
         names = ", ".join(f"{schema}.{name}" for schema, name, *_ in found or tables) or "none"
         problem = "names several tables" if found else "is not a table. The tables are"
-        raise CommandError(f"{text!r} {problem}: {names}.")
+        raise Error(f"{text!r} {problem}: {names}.")
     schema, name, database, columns = found[0]
-    return ".".join(map(identifier, (database, schema, name))), columns
+    return ".".join(map(sql.identifier, (database, schema, name))), columns

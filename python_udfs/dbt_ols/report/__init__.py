@@ -1,1 +1,1 @@
-"""The HTML report: `content` queries it, `figures` draws it, and `page` puts it together."""
+"""The HTML report: `content` queries it, `figures` and `checks` present it, `page` assembles it."""

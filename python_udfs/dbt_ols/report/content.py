@@ -1,42 +1,45 @@
 """What the report shows. The macros compute it, and SQL cuts it down to size."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import duckdb
 
-from dbt_ols import register
-from dbt_ols.command.dbt import Compiler
-from dbt_ols.command.quoting import identifier, select_from_verb
-from dbt_ols.command.results import (
-    Row,
-    fetch,
-    group_label,
-    group_order,
-    same_group,
-    stored_names,
-    terms_of_group,
-)
-from dbt_ols.command.specification import Specification
+from dbt_ols import earlier_macros
+from dbt_ols.errors import Error, cause
+from dbt_ols.expressions import enclosed
+from dbt_ols.specification import Specification, Variable
+from dbt_ols.sql import Row, column_types, fetch, identifier, is_time, natural_order, same_values
+from dbt_ols.sql import store as store_temporarily
+from dbt_ols.stored import StoredFit
 
 MAX_PANELS = 12
 MAX_POINTS = 1000  # per panel
 MAX_TABLE_GROUPS = 100
 MAX_NAMED_GROUPS = 10  # per status
-LINE_STEPS = 60
+LINE_POINTS = 61
+
+# The report's own columns travel through the verbs beside the user's.
+PLACE, PREFIX = "dbt_ols_place", "dbt_ols_"
 
 
 @dataclass
 class Panel:
-    """One group. `points` has x, observed, predicted and residual; `line` has `predict`'s rows."""
+    """One group. `points` has x, observed, predicted and residual; `line` has the verb's rows."""
 
     fit: Row
     n_rows: int
     points: list[Row]
     line: list[Row]
+    diagnosis: Row
 
-    @property
-    def is_sampled(self) -> bool:
-        return self.n_rows > len(self.points)
+
+@dataclass
+class Comparison:
+    """The rows of `compare` for one category, or why there are none."""
+
+    category: str
+    rows: list[Row]
+    refusal: str | None = None
 
 
 @dataclass
@@ -44,171 +47,210 @@ class Content:
     statuses: list[Row]  # one per explanation: its counts, and some groups as `examples`
     fits: list[Row]  # the largest groups, each with its label and its terms
     panels: list[Panel]
+    comparisons: list[Comparison]
+    effects: list[Row]  # one per drawn group and absorbed effect
     has_line: bool
     x_is_time: bool
     y_is_time: bool
+    time_order: str | None
 
 
-def gather(
-    connection: duckdb.DuckDBPyConnection,
-    compiler: Compiler,
-    fit: str,
-    data: str,
-    spec: Specification,
-    level: float,
-) -> Content:
-    """`fit` and `data` are the SQL names of tables. All that this adds is temporary."""
-    register(connection)
-    groups = [group.name for group in spec.groups]
-    keys = [f"key_{i}" for i in range(len(groups))]
-
-    def store(name: str, template: str) -> None:
-        connection.execute(f"create temp table {name} as {compiler.compile(template)}")
-
-    store("_terms", select_from_verb("coefficients", fit=fit, level=level))
-    _rank_groups(connection, fit, groups, keys)
-    types = _select_rows(connection, data, spec, keys)
-
-    arguments = {
-        "fit": fit,
-        "x": {v.name: f"x_{i}" for i, v in enumerate(spec.x)},
-        "group_by": dict(zip(groups, keys, strict=True)),
-        "categorical": (categorical := _levels(stored_names(connection, fit)[0], spec, types)),
-        "weights": "w" if spec.weights else None,
-    }
-    has_line = len(spec.x) == 1 and not categorical
-    residuals = select_from_verb("residuals", data="_rows", y="y", **arguments)
-    store("_samples", _sample(residuals, _days("x_0", types["x_0"]) if has_line else "0", keys))
-    lines = []
-    if has_line:
-        store("_lines", select_from_verb("predict", data=_grid(keys), level=level, **arguments))
-        lines = fetch(connection, "from _lines order by x_0")
-
-    fits = _fits(connection, groups, keys)
-    samples = {row["place"]: row for row in fetch(connection, "from _samples")}
-    panels = [
-        Panel(row, sample["n_rows"], sample["points"], [r for r in lines if r["place"] == place])
-        for row in fits
-        if (sample := samples.get(place := row["place"]))
-    ]
-    statuses = _statuses(connection, fit, groups)
-    return Content(statuses, fits, panels, has_line, _is_time(types["x_0"]), _is_time(types["y"]))
+def gather(fit: StoredFit, data: str, level: float) -> Content:
+    """`data` is the SQL name of a table or view. All that this adds is temporary."""
+    queries = _Queries(fit, data, level)
+    try:
+        return queries.content()
+    finally:
+        queries.drop_tables()
 
 
-def _rank_groups(
-    connection: duckdb.DuckDBPyConnection, fit: str, groups: list[str], keys: list[str]
-) -> None:
-    """`_groups` has the largest groups, with `place` 1 for the largest of all."""
-    renamed = "".join(f"{identifier(g)} as {key}, " for g, key in zip(groups, keys, strict=True))
-    largest_first = ", ".join(["n_obs desc", *group_order(groups)])
-    connection.execute(f"""
-        create temp table _groups as
-        select {renamed} {group_label(groups)} as label,
-            row_number() over (order by {largest_first}) as place,
-            fit_status, n_obs, n_dropped,
-            slope, r_squared, adj_r_squared, sigma, f_statistic, p_value
-        from (from {fit} order by {largest_first} limit {MAX_TABLE_GROUPS})
-    """)
+class _Queries:
+    def __init__(self, fit: StoredFit, data: str, level: float) -> None:
+        self.fit, self.spec, self.data, self.level = fit, fit.spec, data, level
+        self.keys = [f"{PREFIX}key_{i}" for i in range(len(fit.spec.groups))]
+        self.tables: list[str] = []
 
+    def content(self) -> Content:
+        spec = self.spec
+        self._rank_groups()
+        has_line = len(spec.x) == 1 and not spec.categorical and not spec.absorb
+        times = [v for v in spec.x if v not in spec.categories and self._is_time(v)]
+        order = spec.order_by or next(iter(times), None)
 
-def _select_rows(
-    connection: duckdb.DuckDBPyConnection, data: str, spec: Specification, keys: list[str]
-) -> dict[str, str]:
-    """`_rows` has the rows of the groups that get a panel. Gives the types of its columns.
-
-    They have new names, so that none of the user's can clash with a column that a verb adds.
-    """
-    sql = {"y": spec.y.sql, "w": spec.weights.sql if spec.weights else "1"}
-    sql |= {f"x_{i}": v.sql for i, v in enumerate(spec.x)}
-    sql |= {key: v.sql for key, v in zip(keys, spec.groups, strict=True)}
-    connection.execute(f"""
-        create temp view _rows as
-        select d.*, g.place
-        from (select {", ".join(f"({s}) as {name}" for name, s in sql.items())} from {data}) as d
-        join _groups as g on {same_group((f"d.{k}" for k in keys), (f"g.{k}" for k in keys))}
-        where g.place <= {MAX_PANELS}
-    """)
-    return {row[0]: row[1] for row in connection.execute("describe _rows").fetchall()}
-
-
-def _levels(
-    stored: list[str], spec: Specification, types: dict[str, str]
-) -> dict[str, list[object]]:
-    """The fit's categories, with every level that it lists, whether or not a row had it."""
-    names = {v.name.lower() for v in spec.x}
-    categorical: dict[str, list[object]] = {}
-    for i, variable in enumerate(spec.x):
-        prefix = variable.name.lower() + "="
-        labels = [
-            key[len(prefix) :] for key in stored if key.startswith(prefix) and key not in names
+        fits = self._fits()
+        samples = self._samples(spec.x[0] if has_line else None)
+        lines = self._lines(samples) if has_line else []
+        diagnoses = {row[PLACE]: row for row in self._diagnoses(order)}
+        drawn = {row[PLACE]: row for row in self._fetch(f"from {samples}")}
+        panels = [
+            Panel(
+                row,
+                drawn[place]["n_rows"],
+                drawn[place]["points"],
+                [point for point in lines if point[PLACE] == place],
+                diagnoses.get(place, {}),
+            )
+            for row in fits
+            if (place := row[PLACE]) in drawn
         ]
-        # The level 4 matches the value 4.0 only if it is given as a number.
-        is_fraction = types[f"x_{i}"].startswith(("DOUBLE", "FLOAT", "DECIMAL"))
-        if labels:
-            categorical[variable.name] = [
-                _as_number(label) if is_fraction else label for label in labels
-            ]
-    return categorical
-
-
-def _as_number(label: str) -> object:
-    """The number that the macros would label so, if there is one."""
-    value = float(label)
-    number = int(value) if value.is_integer() else value
-    return number if str(number) == label else label
-
-
-def _is_time(kind: str) -> bool:
-    return kind.startswith(("DATE", "TIMESTAMP"))
-
-
-def _days(column: str, kind: str) -> str:
-    """A position on an axis. The macros and matplotlib both count time in days since 1970."""
-    return f"epoch({column}) / 86400" if _is_time(kind) else f"try_cast({column} as double)"
-
-
-def _sample(residuals: str, x: str, keys: list[str]) -> str:
-    """One row per panel: its extent, and a sample of its usable rows that is the same each time."""
-    return f"""
-        select place, {"".join(f"any_value({key}) as {key}, " for key in keys)}
-            count(*) as n_rows, min(x) as low, max(x) as high, median(weight) as w,
-            min_by(
-                struct_pack(x, observed := predicted + residual, predicted, residual),
-                lot, {MAX_POINTS}
-            ) as points
-        from (
-            select *, {x} as x, try_cast(w as double) as weight,
-                hash(row_number() over ()) as lot
-            from ({residuals})
-            where residual is not null and weight > 0
+        return Content(
+            self._statuses(),
+            fits,
+            panels,
+            [
+                self._comparison(category.name)
+                for category in spec.categories
+                if earlier_macros.has("compare")
+            ],
+            self._effects() if spec.absorb else [],
+            has_line,
+            x_is_time=spec.x[0] in times,
+            y_is_time=bool(spec.y and self._is_time(spec.y)),
+            time_order=order.name if order else None,
         )
-        group by place
-    """
 
+    def drop_tables(self) -> None:
+        for name in self.tables:
+            self.fit.connection.execute(f"drop table {name}")
 
-def _grid(keys: list[str]) -> str:
-    """Evenly spaced values of the predictor, across each panel's rows."""
-    x = f"low + (high - low) * step / {LINE_STEPS} as x_0"
-    columns = ", ".join(["place", "w", x, *keys])
-    return f"(select {columns} from _samples, range({LINE_STEPS + 1}) as steps(step))"
+    def _store(self, query: str) -> str:
+        self.tables.append(store_temporarily(self.fit.connection, "report", query))
+        return self.tables[-1]
 
+    def _fetch(self, query: str) -> list[Row]:
+        return fetch(self.fit.connection, query)
 
-def _fits(connection: duckdb.DuckDBPyConnection, groups: list[str], keys: list[str]) -> list[Row]:
-    terms = terms_of_group("_terms", groups, (f"_ols_group.{key}" for key in keys))
-    order = ", ".join([*group_order(keys), "place"])
-    query = f"select *, {terms} as terms from _groups as _ols_group order by {order}"
-    return fetch(connection, query)
+    def _is_time(self, variable: Variable) -> bool:
+        relation = f"(select {enclosed(variable.sql)} as value from {self.data})"
+        return is_time(column_types(self.fit.connection, relation)["value"])
 
+    def _rank_groups(self) -> None:
+        """`listed` has the largest groups' fits, and `groups` their places: 1 for the largest."""
+        largest_first = ", ".join(["n_obs desc", *natural_order(self.spec.groups)])
+        largest = f"from {self.fit.table} order by {largest_first} limit {MAX_TABLE_GROUPS}"
+        self.listed = replace(self.fit, table=self._store(largest))
+        names = map(identifier, self.spec.groups)
+        keys = "".join(f"{name} as {key}, " for name, key in zip(names, self.keys, strict=True))
+        self.groups = self._store(f"""
+            select {keys} {self.fit.group_label()} as {PREFIX}label,
+                row_number() over (order by {largest_first}) as {PLACE}
+            from {self.listed.table}
+        """)
 
-def _statuses(connection: duckdb.DuckDBPyConnection, fit: str, groups: list[str]) -> list[Row]:
-    example = f"{group_label(groups)} || coalesce(' (without ' || dropped_terms || ')', '')"
-    return fetch(
-        connection,
-        f"""
-        select fit_status, count(*) as n_groups, sum(n_obs) as n_obs, sum(n_dropped) as n_dropped,
-            min({example}, {MAX_NAMED_GROUPS}) as examples, min(dropped_terms) as dropped_terms
-        from {fit}
-        group by fit_status, fit_status = 'collinear' and dropped_terms is null
-        order by count(*) desc, fit_status, min(dropped_terms)
-        """,
-    )
+    def _placed(self, relation: str, most: int, group_sql: list[str] | None = None) -> str:
+        """The relation's rows in the `most` largest groups, with their place and label."""
+        values = group_sql or map(identifier, self.spec.groups)
+        return f"""(
+            select _ols_rows.*, {PLACE}, {PREFIX}label
+            from {relation} as _ols_rows
+            join {self.groups} on {same_values(values, self.keys)}
+            where {PLACE} <= {most}
+        )"""
+
+    def _drawn_rows(self) -> str:
+        return self._placed(self.data, MAX_PANELS, [enclosed(v.sql) for v in self.spec.group_by])
+
+    def _in_order(self, relation: str, most: int, *last: str) -> list[Row]:
+        return self._fetch(self.fit.in_order(self._placed(relation, most), *last))
+
+    def _fits(self) -> list[Row]:
+        fits = f"(select * exclude (_model) from {self.listed.table})"
+        coefficients = self.listed.ask("coefficients", level=self.level)
+        terms = self._in_order(coefficients, MAX_TABLE_GROUPS, "term_index")
+        return [
+            row
+            | {"label": row[f"{PREFIX}label"]}
+            | {"terms": [term for term in terms if term[PLACE] == row[PLACE]]}
+            for row in self._in_order(fits, MAX_TABLE_GROUPS)
+        ]
+
+    def _samples(self, x: Variable | None) -> str:
+        """A table with a sample of each panel's usable rows, which is the same each time."""
+        spec = self.spec.for_reading("y", "weights", "frequency")
+        residuals = self.listed.score("residuals", self._drawn_rows(), spec, prefix=PREFIX)
+        weight, count = (
+            f"try_cast({enclosed(v.sql)} as double)" if v else "1"
+            for v in (spec.weights, spec.frequency)
+        )
+        return self._store(f"""
+            select {PLACE}, count(*) as n_rows, median(weight) as weight,
+                min_by(
+                    struct_pack(x, observed := predicted + residual, predicted, residual),
+                    lot, {MAX_POINTS}
+                ) as points
+            from (
+                select {PLACE}, {self._position(x) if x else 0} as x, {weight} as weight,
+                    {PREFIX}predicted as predicted, {PREFIX}residual as residual,
+                    hash(row_number() over ()) as lot
+                from {residuals}
+                where {PREFIX}residual is not null and {weight} > 0 and {count} > 0
+            )
+            group by {PLACE}
+        """)
+
+    def _position(self, variable: Variable) -> str:
+        """On an axis. The macros and matplotlib both count time in days since 1970."""
+        sql = enclosed(variable.sql)
+        return f"epoch({sql}) / 86400" if self._is_time(variable) else f"try_cast({sql} as double)"
+
+    def _lines(self, samples: str) -> list[Row]:
+        line = earlier_macros.line(self.listed, LINE_POINTS, self.level)
+        placed = self._placed(line, MAX_PANELS)
+        if not self.spec.weights:
+            return self._fetch(f"from {placed} order by x")
+        # A prediction band depends on the weight, so it is drawn for the group's median.
+        [term] = self.spec.x
+        ready = Specification(
+            y=None,
+            x=[Variable(term.name, identifier(term.name))],
+            group_by=list(map(Variable, self.spec.groups, self.keys)),
+            weights=Variable("weight", f"{PREFIX}weight"),
+        )
+        steps = f"""(
+            select {", ".join([PLACE, *self.keys])}, steps.x as {PREFIX}x,
+                samples.weight as {PREFIX}weight,
+                steps.{"x_time" if self._is_time(term) else "x"} as {identifier(term.name)}
+            from {placed} as steps join {samples} as samples using ({PLACE})
+            join {self.groups} using ({PLACE})
+        )"""
+        scored = self.listed.score("predict", steps, ready, level=self.level, prefix=PREFIX)
+        return self._fetch(f"""
+            select {PLACE}, columns('^{PREFIX}(x|pred.*|conf.*)$') as '\\1'
+            from {scored} order by {PREFIX}x
+        """)
+
+    def _diagnoses(self, order: Variable | None) -> list[Row]:
+        if not earlier_macros.has("diagnose"):
+            return []
+        spec = replace(self.spec.for_reading("y", "weights", "frequency"), order_by=order)
+        return self._in_order(self.listed.score("diagnose", self._drawn_rows(), spec), MAX_PANELS)
+
+    def _comparison(self, category: str) -> Comparison:
+        """From the whole fit, since p-values are adjusted over every group."""
+        try:
+            compared = self.fit.ask("compare", by=category, level=self.level)
+            order = natural_order(["compared_level"])
+            return Comparison(category, self._in_order(compared, MAX_PANELS, *order))
+        except (Error, duckdb.InvalidInputException) as refusal:
+            return Comparison(category, [], cause(refusal))
+
+    def _effects(self) -> list[Row]:
+        return self._fetch(f"""
+            select {PREFIX}label, effect, count(*) as n_levels, median(estimate) as median,
+                min(estimate) as lowest, arg_min(level, estimate) as lowest_level,
+                max(estimate) as highest, arg_max(level, estimate) as highest_level
+            from {self._placed(self.listed.ask("effects"), MAX_PANELS)}
+            group by {PLACE}, {PREFIX}label, effect
+            order by {", ".join(natural_order([f"{PREFIX}label"]))}, {PLACE}, effect
+        """)
+
+    def _statuses(self) -> list[Row]:
+        example = f"{self.fit.group_label()} || coalesce(' (without ' || dropped_terms || ')', '')"
+        return self._fetch(f"""
+            select fit_status, count(*) as n_groups,
+                sum(n_obs) as n_obs, sum(n_dropped) as n_dropped,
+                min({example}, {MAX_NAMED_GROUPS}) as examples, min(dropped_terms) as dropped_terms
+            from {self.fit.table}
+            group by fit_status, fit_status = 'collinear' and dropped_terms is null
+            order by count(*) desc, fit_status, min(dropped_terms)
+        """)

@@ -4,6 +4,7 @@ import io
 import math
 import warnings
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 import matplotlib.style
 import numpy as np
@@ -14,18 +15,16 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
-from dbt_ols.command.quoting import printable
-from dbt_ols.command.results import Row, number, percent
-from dbt_ols.command.specification import Specification
-from dbt_ols.report.content import Content, Panel
+from dbt_ols.report.content import MAX_POINTS, Content, Panel
+from dbt_ols.specification import Specification
+from dbt_ols.sql import Row
+from dbt_ols.wording import number, percent, printable, r_squared
 
 MAX_TERMS = 12
-WIDTH = 10.0  # inches
 INK, GREY, BLUE, ORANGE = "#1f2933", "#616e7c", "#1f66ad", "#c2570c"
 STYLE = {
     "text.parse_math": False,  # a name with two dollar signs is still a name
     "svg.fonttype": "none",  # the browser draws the text, in any script
-    "svg.hashsalt": "dbt-ols",
     "font.sans-serif": ["DejaVu Sans", "Verdana"],
     "font.size": 9,
     "text.color": INK,
@@ -45,24 +44,49 @@ STYLE = {
 }
 
 
-def draw(content: Content, spec: Specification, level: float) -> dict[str, str]:
+@dataclass(frozen=True)
+class Screen:
+    """The page has each figure once for each, since text that shrinks with it is unreadable."""
+
+    name: str
+    inches: float
+    most_columns: int
+    most_points: int
+
+    def columns(self, n_panels: int) -> int:
+        wanted = {1: 1, 2: 2, 4: 2}.get(n_panels, 3 if n_panels <= 9 else 4)
+        return min(wanted, self.most_columns)
+
+    def tick_intervals(self, n_panels: int) -> int:
+        return round(1.2 * self.inches / self.columns(n_panels))
+
+
+SCREENS = [Screen("wide", 10, 4, MAX_POINTS), Screen("narrow", 4, 1, 300)]
+
+
+def draw(content: Content, spec: Specification, level: float, screen: Screen) -> dict[str, str]:
     """Name → SVG, for the figures that have something to show."""
     if not content.panels:
         return {}
-    with matplotlib.style.context(["default", STYLE]), warnings.catch_warnings():
+    panels = [replace(panel, points=panel.points[: screen.most_points]) for panel in content.panels]
+    content = replace(content, panels=panels)
+    # The salt keeps the ids of a hidden figure apart from those of the visible one.
+    style = STYLE | {"svg.hashsalt": screen.name}
+    with matplotlib.style.context(["default", style]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        fit = _lines(content, spec, level) if content.has_line else _observed(content, spec)
         figures = {
-            "fit": fit,
-            "estimates": _estimates([panel.fit for panel in content.panels], spec),
-            "residuals": _residuals(content, spec),
+            "fit": _lines(content, spec, level, screen)
+            if content.has_line
+            else _observed(content, spec, screen),
+            "estimates": _estimates([panel.fit for panel in content.panels], spec, screen),
+            "residuals": _residuals(content, spec, screen),
         }
         return {name: _svg(figure) for name, figure in figures.items()}
 
 
-def _lines(content: Content, spec: Specification, level: float) -> Figure:
+def _lines(content: Content, spec: Specification, level: float, screen: Screen) -> Figure:
     def panel(axes: Axes, group: Panel) -> None:
-        x = _values(group.line, "x_0")
+        x = _values(group.line, "x")
         for band, name, alpha in (("pred", "prediction", 0.1), ("conf", "confidence", 0.22)):
             low, high = (_values(group.line, f"{band}_{side}") for side in ("low", "high"))
             if np.isfinite(low).any():
@@ -72,7 +96,7 @@ def _lines(content: Content, spec: Specification, level: float) -> Figure:
         axes.plot(x, _values(group.line, "predicted"), color=BLUE, lw=1.8, label="fitted line")
 
     times = (content.x_is_time, content.y_is_time)
-    figure = _panels(content, spec, panel, (spec.x[0].name, spec.y.name), times)
+    figure = _panels(content, spec, screen, panel, (spec.x[0].name, spec.response), times)
     # The bands of one tiny group must not flatten every panel.
     observed = np.concatenate([_values(group.points, "observed") for group in content.panels])
     if spread := np.ptp(observed):
@@ -85,36 +109,39 @@ def _lines(content: Content, spec: Specification, level: float) -> Figure:
         for axes in figure.axes
         for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
     }
-    figure.legend([*entries.values()][::-1], [*entries][::-1], loc="outside upper right", ncols=4)
+    columns = 4 if screen.most_columns > 1 else 2
+    figure.legend(
+        [*entries.values()][::-1], [*entries][::-1], loc="outside upper right", ncols=columns
+    )
     return figure
 
 
-def _observed(content: Content, spec: Specification) -> Figure:
+def _observed(content: Content, spec: Specification, screen: Screen) -> Figure:
     def panel(axes: Axes, group: Panel) -> None:
         _points(axes, group, "predicted", "observed")
         predicted = _values(group.points, "predicted")
         ends = [predicted.min(), predicted.max()]
         axes.plot(ends, ends, color=BLUE, lw=1.8)
 
-    labels = (f"predicted {spec.y.name}", f"observed {spec.y.name}")
-    return _panels(content, spec, panel, labels, (content.y_is_time, content.y_is_time))
+    labels = (f"predicted {spec.response}", f"observed {spec.response}")
+    return _panels(content, spec, screen, panel, labels, (content.y_is_time, content.y_is_time))
 
 
-def _residuals(content: Content, spec: Specification) -> Figure:
+def _residuals(content: Content, spec: Specification, screen: Screen) -> Figure:
     def panel(axes: Axes, group: Panel) -> None:
         _points(axes, group, "predicted", "residual")
         axes.axhline(0, color=BLUE, lw=1.2)
 
-    labels = (f"predicted {spec.y.name}", "residual")
+    labels = (f"predicted {spec.response}", "residual")
     # On a shared axis, a group whose predictions barely vary would be a sliver.
     times = (content.y_is_time, False)
-    return _panels(content, spec, panel, labels, times, height=0.8, sharex=False)
+    return _panels(content, spec, screen, panel, labels, times, height=0.8, sharex=False)
 
 
-def _estimates(fits: list[Row], spec: Specification) -> Figure:
+def _estimates(fits: list[Row], spec: Specification, screen: Screen) -> Figure:
     """A panel per term, since each has its own unit, and a row per group."""
     names = [term["term"] for term in fits[0]["terms"]][:MAX_TERMS]
-    figure, grid = _grid(len(names), 0.75 + 0.24 * len(fits), sharex=False)
+    figure, grid = _grid(screen, len(names), 0.75 + 0.24 * len(fits), sharex=False)
     for index, (axes, name) in enumerate(zip(grid, names, strict=True)):
         terms = [fit["terms"][index] for fit in fits]
         estimate, low, high = (_values(terms, c) for c in ("estimate", "conf_low", "conf_high"))
@@ -125,14 +152,15 @@ def _estimates(fits: list[Row], spec: Specification) -> Figure:
         axes.set_title(_short(name, 22), weight="bold")
         axes.set_yticks(rows, [_short(fit["label"], 20) if spec.groups else "" for fit in fits])
         axes.set_ylim(len(fits) - 0.4, -0.6)
-        _ticks(axes.xaxis, is_time=False, intervals=12 // _columns(len(names)))
-    figure.supylabel(_short(", ".join(group.name for group in spec.groups), 16))
+        _ticks(axes.xaxis, is_time=False, intervals=screen.tick_intervals(len(names)))
+    figure.supylabel(_short(", ".join(spec.groups), 16))
     return figure
 
 
 def _panels(
     content: Content,
     spec: Specification,
+    screen: Screen,
     draw_panel: Callable[[Axes, Panel], None],
     labels: tuple[str, str],
     times: tuple[bool, bool],
@@ -142,14 +170,17 @@ def _panels(
 ) -> Figure:
     """A panel per group, on one vertical scale."""
     count = len(content.panels)
-    figure, grid = _grid(count, height * {1: 4.2, 2: 3.4}.get(count, 2.4), sharex=sharex)
+    panel_inches = screen.inches / screen.columns(count)
+    is_wide = panel_inches >= 5
+    row_inches = {1: 4.2, 2: 3.4}.get(count, 2.4) if is_wide else 2.4
+    figure, grid = _grid(screen, count, height * row_inches, sharex=sharex)
     for axes, panel in zip(grid, content.panels, strict=True):
         draw_panel(axes, panel)
-        _title(axes, panel.fit, spec, is_wide=_columns(count) <= 2)
+        _title(axes, panel.fit, spec, is_wide=is_wide)
     for axes in grid:
-        _ticks(axes.xaxis, times[0], 12 // _columns(count))
+        _ticks(axes.xaxis, times[0], screen.tick_intervals(count))
     _ticks(grid[0].yaxis, times[1], 5)
-    figure.supxlabel(_short(labels[0], 90))
+    figure.supxlabel(_short(labels[0], round(9 * screen.inches)))
     figure.supylabel(_short(labels[1], 40))
     return figure
 
@@ -159,7 +190,7 @@ def _title(axes: Axes, fit: Row, spec: Specification, *, is_wide: bool) -> None:
     is_ok = fit["fit_status"] == "ok"
     notes = [f"n = {fit['n_obs']:,}"]
     notes += [f"slope {number(fit['slope'], 3)}"] if is_wide and fit["slope"] is not None else []
-    notes += [f"R² = {number(fit['r_squared'], 3)}" if is_ok else fit["fit_status"]]
+    notes += [f"{r_squared(spec)} = {number(fit['r_squared'], 3)}" if is_ok else fit["fit_status"]]
     axes.annotate(
         ", ".join(notes),
         (1 if is_wide else 0, 1),
@@ -170,21 +201,21 @@ def _title(axes: Axes, fit: Row, spec: Specification, *, is_wide: bool) -> None:
         color=GREY if is_ok else ORANGE,
     )
     if spec.groups:
-        named = f"{spec.groups[0].name} = {fit['label']}"
+        named = f"{spec.groups[0]} = {fit['label']}"
         fits_in = len(spec.groups) == 1 and len(named) <= 22
         title = _short(named if fits_in else fit["label"], 22)
         axes.set_title(title, weight="bold", pad=6 if is_wide else 19)
 
 
-def _columns(count: int) -> int:
-    return {1: 1, 2: 2, 4: 2}.get(count, 3 if count <= 9 else 4)
-
-
-def _grid(count: int, row_height: float, *, sharex: bool) -> tuple[Figure, list[Axes]]:
-    columns = _columns(count)
+def _grid(
+    screen: Screen, count: int, row_height: float, *, sharex: bool
+) -> tuple[Figure, list[Axes]]:
+    columns = screen.columns(count)
     rows = math.ceil(count / columns)
-    figure = Figure(figsize=(WIDTH, 0.5 + rows * row_height), layout="constrained")
+    figure = Figure(figsize=(screen.inches, 0.5 + rows * row_height), layout="constrained")
     grid = list(figure.subplots(rows, columns, sharex=sharex, sharey=True, squeeze=False).flat)
+    for axes in grid if columns == 1 else []:
+        axes.tick_params(labelbottom=True)  # the last panel's are a long way down
     for index in range(count, len(grid)):
         grid[index].remove()
         grid[index - columns].tick_params(labelbottom=True)

@@ -1,45 +1,50 @@
 """The report as one page that needs no other file."""
 
-import duckdb
+from pathlib import Path
+
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from dbt_ols.command import results
-from dbt_ols.command.dbt import Compiler
-from dbt_ols.command.folders import scratch_folder
-from dbt_ols.command.progress import progress
-from dbt_ols.command.specification import Specification
+from dbt_ols import wording
+from dbt_ols.errors import Error, short_errors
+from dbt_ols.report import checks, content, figures
+from dbt_ols.stored import StoredFit
 
 
-def render(
-    connection: duckdb.DuckDBPyConnection,
-    fit: str,
-    data: str,
-    spec: Specification,
-    level: float,
-    title: str,
-) -> str:
-    with progress("Drawing the report"), scratch_folder() as root:
-        # Only a run that draws should wait for matplotlib's import.
-        from dbt_ols.report import content, figures
+def write(path: Path, fit: StoredFit, data: str, level: float) -> None:
+    if not path.parent.is_dir():
+        raise Error(f"there is no folder {path.parent} for the report.")
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise Error(f"the report would be {path}. Give a name that ends in .html.")
+    path.write_text(render(fit, data, level), encoding="utf-8")
 
-        shown = content.gather(connection, Compiler(root), fit, data, spec, level)
-        environment = Environment(
-            loader=PackageLoader("dbt_ols.report", "."),
-            autoescape=True,
-            undefined=StrictUndefined,
-            trim_blocks=True,
-            lstrip_blocks=True,
-        )
-        environment.filters["count_of"] = _count_of
-        return environment.get_template("page.html").render(
-            vars(shown),
-            figures=figures.draw(shown, spec, level),
-            max_terms=figures.MAX_TERMS,
-            results=results,
-            spec=spec,
-            level=level,
-            title=title,
-        )
+
+def render(fit: StoredFit, data: str, level: float) -> str:
+    with short_errors():
+        shown = content.gather(fit, data, level)
+    environment = Environment(
+        loader=PackageLoader("dbt_ols.report", "."),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["count_of"] = _count_of
+    checked = [
+        (panel.fit["label"], list(checks.in_words(panel.diagnosis, fit.spec, shown.time_order)))
+        for panel in shown.panels
+    ]
+    return environment.get_template("page.html").render(
+        vars(shown),
+        figures={
+            screen.name: figures.draw(shown, fit.spec, level, screen) for screen in figures.SCREENS
+        },
+        screens=figures.SCREENS,
+        max_terms=figures.MAX_TERMS,
+        checked=[(label, found) for label, found in checked if found],
+        wording=wording,
+        spec=fit.spec,
+        level=level,
+    )
 
 
 def _count_of(count: int, noun: str) -> str:

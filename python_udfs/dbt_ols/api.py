@@ -1,0 +1,235 @@
+"""The verbs as Python. Every figure comes from the macros' SQL, run on DuckDB."""
+
+import html
+import json
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+from duckdb import DuckDBPyConnection, DuckDBPyRelation
+
+from dbt_ols import macros, sql, summary
+from dbt_ols.data import Data, load
+from dbt_ols.errors import Error, Option, short_errors
+from dbt_ols.rows import Rows
+from dbt_ols.specification import Expressions, Levels, Specification, find
+from dbt_ols.stored import StoredFit
+
+StdErrors = Literal["classical", "hc0", "hc1", "hc2", "hc3", "cluster", "hac"]
+Adjust = Literal["holm", "bh"] | None
+
+ROW_NUMBER = "dbt_ols_row_number"
+
+
+def fit(
+    data: Data,
+    y: str,
+    x: Expressions = (),
+    *,
+    group_by: Expressions = (),
+    intercept: bool = True,
+    weights: str | None = None,
+    categorical: str | Sequence[str] | Levels = (),
+    reference: Mapping[str, object] | None = None,
+    absorb: Expressions = (),
+    frequency: str | None = None,
+    std_errors: StdErrors | None = None,
+    cluster: str | Sequence[str] = (),
+    order_by: str | None = None,
+    lags: int | None = None,
+    ridge: float | Sequence[float] | Mapping[str, float] | None = None,
+    connection: DuckDBPyConnection | None = None,
+) -> "Fit":
+    """Least squares for each group of `data`. The arguments are those of the `fit` macro.
+
+    `data` is a pandas, Polars or Arrow table, a DuckDB relation, a path or a `File`.
+    `categorical` may be just names, whose levels are looked up and sorted. `reference` maps such a
+    name to the level that comes first. `connection` is where to work, in place of a new database
+    in memory. Raises `Error` for a wrong call or bad data.
+    """
+    spec = Specification.of(
+        y=y,
+        x=x,
+        group_by=group_by,
+        intercept=None if intercept is True else intercept,
+        weights=weights,
+        categorical=categorical,
+        absorb=absorb,
+        frequency=frequency,
+        std_errors=std_errors,
+        cluster=cluster,
+        order_by=order_by,
+        lags=lags,
+        ridge=ridge,
+    )
+    if not (spec.x or spec.categorical):
+        raise Error("give a predictor, with ", Option("x"), " or ", Option("categorical"), ".")
+    connection = connection or sql.connect()
+    with short_errors():
+        rows = load(connection, data, spec)
+        spec = _with_levels(connection, rows, reference or {})
+        query = f"select * from {macros.call('fit', rows.name, **spec.arguments())}"
+        return Fit(StoredFit(connection, sql.store(connection, "fit", query), spec), rows, query)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Fit:
+    """The result of `fit`. Each verb is a method that returns a DuckDB relation."""
+
+    stored: StoredFit
+    rows: Rows
+    sql: str
+
+    def table(self) -> DuckDBPyRelation:
+        """One row per group: the table that the `fit` macro makes."""
+        return self._relation(self.stored.in_order(self.stored.table))
+
+    def coefficients(self, level: float = 0.95, adjust: Adjust = None) -> DuckDBPyRelation:
+        """One row per group and term."""
+        options = {} if adjust is None else {"adjust": adjust}
+        return self._ask("coefficients", ["term_index"], level=level, **options)
+
+    def predict(
+        self, data: Data, *, weights: str | None = None, level: float = 0.95, prefix: str = ""
+    ) -> DuckDBPyRelation:
+        """Each row of `data`, in its order, with the prediction and both bands."""
+        spec = self._with_weights(self.stored.spec.for_reading(), weights)
+        return self._each_row("predict", data, spec, level=level, prefix=prefix)
+
+    def residuals(self, data: Data | None = None, *, prefix: str = "") -> DuckDBPyRelation:
+        """Each row of `data`, or of the fitted rows, in its order, with its residual."""
+        spec = self.stored.spec.for_reading("y", "weights", "frequency")
+        return self._each_row("residuals", data, spec, prefix=prefix)
+
+    def evaluate(
+        self, data: Data | None = None, *, weights: str | None = None, level: float = 0.95
+    ) -> DuckDBPyRelation:
+        """One row per group: how well the fit predicts `data`, or the fitted rows."""
+        spec = self._with_weights(self.stored.spec.for_reading("y", "frequency"), weights)
+        return self._each_group("evaluate", data, spec, level=level)
+
+    def diagnose(
+        self, data: Data | None = None, *, order_by: str | None = None
+    ) -> DuckDBPyRelation:
+        """One row per group: checks of the assumptions, on the fitted rows."""
+        spec = self.stored.spec.for_reading("y", "weights", "frequency", "order_by")
+        if order_by is not None:
+            spec = replace(spec, order_by=Specification.of(order_by=order_by).order_by)
+        return self._each_group("diagnose", data, spec)
+
+    def effects(self) -> DuckDBPyRelation:
+        """One row per group, absorbed effect and level."""
+        return self._ask("effects", ["effect", *sql.natural_order(["level"])])
+
+    def contrast(
+        self, contrasts: Mapping[str, Mapping[str, float]], level: float = 0.95
+    ) -> DuckDBPyRelation:
+        """One row per group and weighted sum of terms: `{"gap": {"arm=B": 1, "arm=C": -1}}`."""
+        order = [_position("contrast", list(contrasts))]
+        return self._ask("contrast", order, contrasts=contrasts, level=level)
+
+    def compare(
+        self,
+        by: str,
+        pairs: Literal["reference", "all"] = "reference",
+        adjust: Adjust = "holm",
+        level: float = 0.95,
+    ) -> DuckDBPyRelation:
+        """One row per group and pair of levels of the category `by`."""
+        order = sql.natural_order(["reference_level", "compared_level"])
+        return self._ask("compare", order, by=by, pairs=pairs, adjust=adjust, level=level)
+
+    def anova(self) -> DuckDBPyRelation:
+        """One row per group and predictor: the test that all its terms are 0."""
+        return self._ask("anova", [_position("predictor", [v.name for v in self.stored.spec.x])])
+
+    def line(
+        self, points: int = 50, ahead: float | str | None = None, level: float = 0.95
+    ) -> DuckDBPyRelation:
+        """The fitted line of one numeric predictor and its bands, at even steps."""
+        return self._ask("line", ["x"], points=points, ahead=ahead, level=level)
+
+    def summary(self, level: float = 0.95) -> str:
+        """The table that `print` shows."""
+        with short_errors():
+            return summary.as_text(self.stored, level)
+
+    def report(self, path: str | os.PathLike[str], level: float = 0.95) -> None:
+        """Write the fit, its checks and its tables as one HTML page."""
+        from dbt_ols.report.page import write
+
+        write(Path(path), self.stored, self.rows.name, level)
+
+    def __repr__(self) -> str:
+        return self.summary().rstrip("\n")
+
+    def _repr_html_(self) -> str:
+        """The frame keeps the page's styles out of the notebook."""
+        from dbt_ols.report.page import render
+
+        page = html.escape(render(self.stored, self.rows.name, 0.95))
+        style = "width: 100%; height: 48rem; border: 0"
+        return (
+            f'<iframe sandbox title="Regression report" style="{style}" srcdoc="{page}"></iframe>'
+        )
+
+    def _ask(self, verb: str, order: list[str], **arguments: object) -> DuckDBPyRelation:
+        return self._relation(self.stored.in_order(self.stored.ask(verb, **arguments), *order))
+
+    def _each_row(
+        self, verb: str, data: Data | None, spec: Specification, **arguments: object
+    ) -> DuckDBPyRelation:
+        """Python users line results up by position, and a join may shuffle its rows."""
+        rows = f"(select *, row_number() over () as {ROW_NUMBER} from {self._load(data, spec)})"
+        scored = self.stored.score(verb, rows, spec, **arguments)
+        return self._relation(
+            f"select * exclude ({ROW_NUMBER}) from {scored} order by {ROW_NUMBER}"
+        )
+
+    def _each_group(
+        self, verb: str, data: Data | None, spec: Specification, **arguments: object
+    ) -> DuckDBPyRelation:
+        scored = self.stored.score(verb, self._load(data, spec), spec, **arguments)
+        return self._relation(self.stored.in_order(scored))
+
+    def _load(self, data: Data | None, spec: Specification) -> str:
+        if data is None:
+            return self.rows.name
+        with short_errors():
+            return load(self.stored.connection, data, spec, self.rows).name
+
+    def _relation(self, query: str) -> DuckDBPyRelation:
+        with short_errors():
+            return self.stored.connection.sql(query)
+
+    @staticmethod
+    def _with_weights(spec: Specification, weights: str | None) -> Specification:
+        return replace(spec, weights=Specification.of(weights=weights).weights)
+
+
+def _with_levels(
+    connection: DuckDBPyConnection, rows: Rows, reference: Mapping[str, object]
+) -> Specification:
+    spec = rows.spec
+    unlisted = [v for v in spec.categories if spec.categorical[v.name] is None]
+    first = {}
+    for name, level in reference.items():
+        if not (category := find(name, unlisted)):
+            raise Error(
+                Option("reference"),
+                f" names {name!r}, which is not a category whose levels are looked up. Pass ",
+                Option("categorical", name),
+                ".",
+            )
+        first[category] = str(level).lower() if isinstance(level, bool) else str(level)
+    found = {}
+    for category in unlisted:
+        query = macros.call("levels_query", rows.name, category.sql, first.get(category))
+        found[category.name] = json.loads(connection.execute(query).fetchall()[0][0])
+    return replace(spec, categorical=spec.categorical | found)
+
+
+def _position(column: str, names: list[str]) -> str:
+    return f"list_position([{sql.literals(names)}], {column})"

@@ -1,0 +1,118 @@
+"""A file's rows in DuckDB, or a message with the line, the value and the option that works."""
+
+from collections.abc import Mapping
+
+import duckdb
+
+from dbt_ols import expressions
+from dbt_ols.errors import Error, Option
+from dbt_ols.files import cells, kinds
+from dbt_ols.files.advice import refuse_bad_cell
+from dbt_ols.files.cells import Kind
+from dbt_ols.files.file import File
+from dbt_ols.files.lookalikes import refuse_lookalikes
+from dbt_ols.files.table import HEAD_LINES, Table, find_table, reader_call
+from dbt_ols.files.text import as_text
+from dbt_ols.files.totals import refuse_totals
+from dbt_ols.rows import Rows
+from dbt_ols.specification import Specification, UnknownColumnError
+from dbt_ols.sql import Connection, column_types, identifier, store
+
+SAMPLE_ROWS = 10_000
+
+
+def load(connection: Connection, file: File, spec: Specification, fitted: Rows | None) -> Rows:
+    """Rows to fit have only the columns that `spec` reads. Rows to score have all the file's."""
+    file.check()
+    if file.is_parquet:
+        return _load_parquet(connection, file, spec, fitted)
+    with as_text(file) as text:
+        table = find_table(text, file, spec.possible_columns())
+        try:
+            return _load_table(connection, table, file, spec, fitted)
+        except UnknownColumnError as error:
+            raise Error(*error.args, *_header_hint(table, file)) from None
+        except duckdb.InvalidInputException:
+            table.check_lines()
+            raise
+
+
+def _load_parquet(
+    connection: Connection, file: File, spec: Specification, fitted: Rows | None
+) -> Rows:
+    reader = reader_call("read_parquet", file.location, {})
+    columns = list(column_types(connection, reader))
+    spec = spec.resolved(columns)
+    spec.check(connection, reader, columns)
+    query = _select(list(map(identifier, columns if fitted else spec.reads(columns))), reader)
+    # A fit may scan its rows several times. Parquet is quick to scan, and CSV is not.
+    return Rows(store(connection, "rows", query, "view"), spec, query, is_view=True)
+
+
+def _load_table(
+    connection: Connection, table: Table, file: File, spec: Specification, fitted: Rows | None
+) -> Rows:
+    spec.resolved([cell.strip() for cell in table.header.cells if cell.strip()])
+    table.check_lines(HEAD_LINES)
+    sample = store(connection, "sample", f"from {table.reader()} limit {SAMPLE_ROWS}")
+    columns = list(column_types(connection, sample))
+    spec = spec.resolved(columns)
+    _refuse_integer_division(spec)
+
+    used = kinds.choose(connection, sample, spec.reads(columns), spec, file)
+    if fitted:
+        known = {n.lower(): t for n, t in column_types(connection, fitted.name).items()}
+        used |= {name: kinds.of_type(known[name.lower()]) for name in used if name.lower() in known}
+    else:
+        spec = kinds.with_own_labels(connection, sample, used, spec)
+    connection.execute(f"drop table {sample}")
+    spec.check(connection, kinds.typed(used), columns)
+
+    query = _query(table, columns if fitted else list(used), used, file)
+    try:
+        name = store(connection, "rows", query)
+    except duckdb.InvalidInputException:
+        refuse_bad_cell(connection, table, used, spec, file)
+        raise
+    if file.skip_last is None:
+        refuse_totals(connection, table, name, [n for n, kind in used.items() if kind == "number"])
+    for column, kind in used.items():
+        if kind == "text" and any(v.is_column(column) for v in spec.labels):
+            refuse_lookalikes(connection, name, column)
+    return Rows(name, spec, None if table.text.is_copy else query)
+
+
+def _query(table: Table, columns: list[str], used: Mapping[str, Kind], file: File) -> str:
+    items = [
+        f"{cells.converted(name, used[name], file)} as {identifier(name)}"
+        if name in used
+        else identifier(name)
+        for name in columns
+    ]
+    return _select(items, table.reader()) + (
+        "-- Leave out the blank rows that spreadsheets save. The first test is the quick one.\n"
+        f"where {identifier(columns[0])} >= '!' or trim(concat(*columns(*))) <> ''\n"
+    )
+
+
+def _select(items: list[str], source: str) -> str:
+    return "select\n    " + ",\n    ".join(items) + f"\nfrom {source}\n"
+
+
+def _header_hint(table: Table, file: File) -> list[object]:
+    hint: list[object] = [f" If line {table.header.line} is not the header, pass ", Option("skip")]
+    if not file.is_workbook:
+        return [*hint, " or ", Option("delimiter"), "."]
+    from dbt_ols.files.workbook import sheet_names
+
+    return [*hint, ", or ", Option("sheet"), f" with one of {sheet_names(file)}."]
+
+
+def _refuse_integer_division(spec: Specification) -> None:
+    """On a DOUBLE, DuckDB's `//` and its other name `divide` keep the fraction."""
+    for variable in spec.variables:
+        if expressions.parts(variable.sql).functions & {"//", "divide"}:
+            raise Error(
+                f"{variable.sql!r} would not round, as this file's numbers are read as DOUBLE."
+                " Write floor(a / b) in place of a // b."
+            )

@@ -1,0 +1,262 @@
+"""What to fit: the arguments as they were typed, and then as SQL on the columns of the data."""
+
+import unicodedata
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import duckdb
+
+from dbt_ols import expressions, macros
+from dbt_ols.errors import Error, Option, cause
+from dbt_ols.sql import Connection, column_types, identifier, quoted
+
+Expressions = str | Sequence[str] | Mapping[str, str]
+Levels = Mapping[str, Iterable[object] | None]
+
+WRONG_SQL = (duckdb.ParserException, duckdb.BinderException, duckdb.CatalogException)
+SHORTEST_NUMERIC_NAME = 3  # beside a column, 2 is a number even if a column is called 2
+
+
+@dataclass(frozen=True)
+class Variable:
+    """A column or an SQL expression. One that was typed without a name has none until resolved."""
+
+    name: str
+    sql: str
+
+    def reads(self, columns: Iterable[str]) -> list[str]:
+        mentioned = expressions.parts(self.sql).columns
+        return [column for column in columns if column.lower() in mentioned]
+
+    def is_column(self, column: str) -> bool:
+        return self.sql.lower() in (identifier(column).lower(), quoted(column).lower())
+
+    def fault(self, connection: Connection, relation: str) -> str | None:
+        """Why DuckDB cannot evaluate this on the relation. No row is read."""
+        try:
+            column_types(connection, f"(select {expressions.enclosed(self.sql)} from {relation})")
+        except WRONG_SQL as error:
+            return cause(error)
+        return None
+
+
+@dataclass(frozen=True)
+class Specification:
+    """`categorical` has the levels of names in `x`, and `options` the plain arguments of `fit`."""
+
+    y: Variable | None
+    x: list[Variable]
+    group_by: list[Variable] = field(default_factory=list)
+    absorb: list[Variable] = field(default_factory=list)
+    cluster: list[Variable] = field(default_factory=list)
+    weights: Variable | None = None
+    frequency: Variable | None = None
+    order_by: Variable | None = None
+    categorical: dict[str, list[object] | None] = field(default_factory=dict)
+    options: dict[str, Any] = field(default_factory=dict)
+    is_resolved: bool = False
+
+    @classmethod
+    def of(cls, categorical: str | Sequence[str] | Levels | None = None, **given: Any) -> Self:
+        """From the keyword arguments of `fit`."""
+        single = {n: _one(n, given.pop(n, None)) for n in ("y", "weights", "frequency", "order_by")}
+        lists = {n: _many(n, given.pop(n, None)) for n in ("x", "group_by", "absorb", "cluster")}
+        if not isinstance(categorical, Mapping):
+            categorical = {v.sql: None for v in _many("categorical", categorical)}
+        levels = {name: _listed(name, values) for name, values in categorical.items()}
+        roles: dict[str, Any] = single | lists
+        options = {name: value for name, value in given.items() if value is not None}
+        return cls(**roles, categorical=levels, options=options)
+
+    @property
+    def response(self) -> str:
+        return self.y.name if self.y else "y"
+
+    @property
+    def categories(self) -> list[Variable]:
+        return [v for v in self.x if v.name in self.categorical]
+
+    @property
+    def numbers(self) -> list[Variable]:
+        """Those whose values are quantities. `order_by` is one, so that 10 comes after 2."""
+        x = [v for v in self.x if v.name not in self.categorical]
+        return [v for v in (self.y, *x, self.weights, self.frequency, self.order_by) if v]
+
+    @property
+    def labels(self) -> list[Variable]:
+        return [*self.group_by, *self.categories, *self.absorb, *self.cluster]
+
+    @property
+    def variables(self) -> list[Variable]:
+        return self.numbers + self.labels
+
+    @property
+    def groups(self) -> list[str]:
+        return [group.name for group in self.group_by]
+
+    def reads(self, columns: Collection[str]) -> list[str]:
+        read = {column for v in self.variables for column in v.reads(columns)}
+        return [column for column in columns if column in read]
+
+    def possible_columns(self) -> set[str]:
+        """The `spelling` of every name that may be a column, before the columns are known."""
+        texts = [v.sql for v in self.variables] + list(self.categorical)
+        texts += [expressions.split_alias(text)[0] for text in texts]
+        texts += [name for text in texts for name in expressions.parts(text).columns]
+        return set(map(spelling, texts))
+
+    def for_reading(self, *roles: str) -> Self:
+        """Only the predictors, groups and effects, and these of the other roles."""
+        others = {"y", "weights", "frequency", "order_by"} - set(roles)
+        blanks: dict[str, Any] = dict.fromkeys(others)
+        return replace(self, cluster=[], options={}, **blanks)
+
+    def arguments(self) -> dict[str, Any]:
+        """As keyword arguments of the macros."""
+        clusters = [v.sql for v in self.cluster]
+        arguments = {
+            "y": self.y and self.y.sql,
+            **{role: {v.name: v.sql for v in getattr(self, role)} for role in ("x", "group_by")},
+            "categorical": self.categorical,
+            "absorb": {v.name: v.sql for v in self.absorb},
+            "weights": self.weights and self.weights.sql,
+            "frequency": self.frequency and self.frequency.sql,
+            "cluster": clusters[0] if len(clusters) == 1 else clusters,
+            "order_by": self.order_by and self.order_by.sql,
+        }
+        return {name: value for name, value in arguments.items() if value} | self.options
+
+    def resolved(self, columns: Collection[str]) -> Self:
+        """With every name given and quoted. A category that is not among `x` is added to it."""
+        if self.is_resolved:
+            return self
+        x = [_resolve(v, columns, {"intercept"}, "x_") for v in self.x]
+        categorical = {}
+        for text, levels in self.categorical.items():
+            category = find(text, x) or _resolve(Variable("", text), columns, {"intercept"}, "x_")
+            if category not in x:
+                x.append(category)
+            categorical[category.name] = levels
+        taken = {name for names in macros.output_columns().values() for name in names}
+        groups = [_resolve(v, columns, taken, "group_") for v in self.group_by]
+        absorb = [_resolve(v, columns) for v in self.absorb]
+        for role, variables in (("x", x), ("group_by", groups), ("absorb", absorb)):
+            names = [v.name.lower() for v in variables]
+            if repeated := [name for name in names if names.count(name) > 1]:
+                raise Error(Option(role), f" has {repeated[0]!r} twice. Keep one.")
+        return replace(
+            self,
+            y=self.y and _resolve(self.y, columns),
+            x=x,
+            group_by=groups,
+            absorb=absorb,
+            cluster=[_resolve(v, columns) for v in self.cluster],
+            weights=self.weights and _resolve(self.weights, columns),
+            frequency=self.frequency and _resolve(self.frequency, columns),
+            order_by=self.order_by and _resolve(self.order_by, columns),
+            categorical=categorical,
+            is_resolved=True,
+        )
+
+    def check(self, connection: Connection, relation: str, columns: Collection[str]) -> None:
+        """Have DuckDB bind each expression, so that a mistake is reported before any work."""
+        for variable in self.variables:
+            is_column = any(map(variable.is_column, variable.reads(columns)))
+            if not is_column and (fault := variable.fault(connection, relation)):
+                raise UnknownColumnError.of(variable.sql, columns, fault)
+
+
+class UnknownColumnError(Error):
+    """Whoever knows where the columns came from may catch this, to add a hint."""
+
+    @classmethod
+    def of(cls, text: str, columns: Collection[str], fault: str = "") -> Error:
+        problem = f"{text!r} is not a column"
+        if fault:
+            problem += f", nor a valid expression ({fault.rstrip('.!')})"
+        lower = text.lower()
+        awkward = [
+            column
+            for column in columns
+            if column != identifier(column)
+            and column.lower() in lower
+            and quoted(column).lower() not in lower
+        ]
+        if awkward:
+            example = quoted(max(awkward, key=len))
+            return Error(f"{problem}. Inside an expression, write the name as {example}.")
+        return cls(f"{problem}. The columns are {', '.join(map(repr, columns))}.")
+
+
+def spelling(name: str) -> str:
+    """What is left of a name without the differences that nobody sees or means."""
+    return " ".join(unicodedata.normalize("NFC", name).lower().split())
+
+
+def find(name: str, variables: Iterable[Variable]) -> Variable | None:
+    wanted = spelling(name)
+    return next((v for v in variables if wanted in (spelling(v.name), spelling(v.sql))), None)
+
+
+def _resolve(
+    typed: Variable, columns: Collection[str], taken: Collection[str] = (), prefix: str = ""
+) -> Variable:
+    """A column, or `EXPRESSION [as NAME]`. A name that the verbs have `taken` gets `prefix`."""
+    body, alias = typed.sql, None
+    if not _column(body, columns):
+        body, alias = expressions.split_alias(body)
+    if column := _column(body, columns):
+        name, sql = column, identifier(column)
+    else:
+        name, sql = body.strip().replace('"', ""), body.strip()
+        _check_reads(Variable(name, sql), columns)
+    name = typed.name or alias or name
+    return Variable(prefix + name if name.lower() in taken else name, sql)
+
+
+def _check_reads(variable: Variable, columns: Collection[str]) -> None:
+    reads = variable.reads(columns)
+    for word in sorted(expressions.bare_words(variable.sql) & set(columns)):
+        if word.isdigit() and (not reads or len(word) >= SHORTEST_NUMERIC_NAME):
+            raise Error(
+                f"in {variable.sql!r}, {word} is a number. Write {quoted(word)} for the column of"
+                f" that name, or {word}.0 for the number."
+            )
+    if not reads:
+        raise UnknownColumnError.of(variable.sql, columns)
+
+
+def _column(text: str, columns: Collection[str]) -> str | None:
+    if text in columns:
+        return text
+    wanted = spelling(text)
+    return next((c for c in columns if wanted in (spelling(c), spelling(quoted(c)))), None)
+
+
+def _one(role: str, text: object) -> Variable | None:
+    if text is not None and not isinstance(text, str):
+        raise Error(
+            Option(role),
+            f" is of type {type(text).__name__}. Pass a column's name or SQL, as text.",
+        )
+    return None if text is None else Variable("", text)
+
+
+def _many(role: str, given: Any) -> list[Variable]:
+    if isinstance(given, Mapping):
+        return [Variable(str(name), v.sql) for name, t in given.items() if (v := _one(role, t))]
+    is_list = isinstance(given, Iterable) and not isinstance(given, str)
+    return [v for text in (given if is_list else [given]) if (v := _one(role, text))]
+
+
+def _listed(name: str, levels: Iterable[object] | None) -> list[object] | None:
+    if levels is None:
+        return None
+    if isinstance(levels, str) or not isinstance(levels, Iterable):
+        raise Error(
+            f"the levels of {name!r} are not a list. To choose only the first, pass ",
+            Option("reference", {name: levels}),
+            ".",
+        )
+    return list(levels.tolist() if hasattr(levels, "tolist") else levels)  # NumPy's are not plain

@@ -1,0 +1,98 @@
+"""DuckDB connections, and any text as SQL that means that text and nothing more."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+Connection = duckdb.DuckDBPyConnection
+Row = dict[str, Any]
+
+_NUMBERS = count(1)
+
+
+def connect(database: Path | None = None) -> Connection:
+    """An empty database in memory, or a file that cannot be changed. Neither uses the network."""
+    connection = duckdb.connect(
+        database or ":memory:",
+        read_only=database is not None,
+        config={"autoinstall_known_extensions": False},
+    )
+    connection.execute("set TimeZone = 'UTC'; set enable_progress_bar = false")
+    return connection
+
+
+def ask_duckdb(query: str) -> list[tuple[Any, ...]]:
+    """The rows of a query that reads no table."""
+    return _idle_connection().cursor().execute(query).fetchall()
+
+
+@cache
+def _idle_connection() -> Connection:
+    return connect()
+
+
+def new_name(purpose: str) -> str:
+    """A name for a temporary table, which several fits on one connection do not share."""
+    return f"dbt_ols_{purpose}_{next(_NUMBERS)}"
+
+
+def store(connection: Connection, purpose: str, query: str, kind: str = "table") -> str:
+    """Keep a query as a temporary table or view, and give its name."""
+    name = new_name(purpose)
+    connection.execute(f"create temp {kind} {name} as {query}")
+    return name
+
+
+def fetch(connection: Connection, query: str) -> list[Row]:
+    cursor = connection.execute(query)
+    names = [column[0] for column in cursor.description]
+    return [dict(zip(names, values, strict=True)) for values in cursor.fetchall()]
+
+
+def column_types(connection: Connection, relation: str) -> dict[str, str]:
+    return {row[0]: row[1] for row in connection.execute(f"describe from {relation}").fetchall()}
+
+
+def is_time(column_type: str) -> bool:
+    return column_type.startswith(("DATE", "TIMESTAMP"))
+
+
+def identifier(name: str) -> str:
+    """Quoted only where it must be, since people read and edit a kept project's SQL."""
+    if re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name) and name.lower() not in _keywords():
+        return name
+    return quoted(name)
+
+
+def quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+@cache
+def _keywords() -> set[str]:
+    query = "select keyword_name from duckdb_keywords() where keyword_category <> 'unreserved'"
+    return {name for (name,) in ask_duckdb(query)}
+
+
+def literal(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
+def literals(texts: Iterable[str]) -> str:
+    return ", ".join(map(literal, texts))
+
+
+def natural_order(columns: Iterable[str]) -> list[str]:
+    """Sort keys that put 2 before 10, even where they are text."""
+    names = map(identifier, columns)
+    return [key for c in names for key in (f"try_cast(cast({c} as varchar) as double)", c)]
+
+
+def same_values(left: Iterable[str], right: Iterable[str]) -> str:
+    pairs = zip(left, right, strict=True)
+    return " and ".join(f"{a} is not distinct from {b}" for a, b in pairs) or "true"
