@@ -43,8 +43,7 @@ class Project:
         self.output = output
         self.name_targets("test")
         self.configure()
-        package = self.root / "dbt_packages" / "dbt_ols"
-        package.mkdir(parents=True)
+        package = self.add_package("dbt_ols")
         for name in ("dbt_project.yml", "macros", "models", "seeds", "python_udfs"):
             (package / name).symlink_to(REPO / name)
 
@@ -56,6 +55,15 @@ class Project:
     def models(self, **models):
         for name, sql in models.items():
             self.write(f"models/{name}.sql", sql)
+
+    def add_package(self, name):
+        """The folder of a new installed package."""
+        package = self.root / "dbt_packages" / name
+        package.mkdir(parents=True)
+        if not self.dbt2_program:  # dbt-core 1.12 counts the entries. dbt 2 would install them.
+            entries = [{"local": str(folder)} for folder in package.parent.iterdir()]
+            self.write("packages.yml", yaml.safe_dump({"packages": entries}))
+        return package
 
     def name_targets(self, default, *others):
         """Write profiles.yml. The other targets have a schema of their own."""
