@@ -1,13 +1,12 @@
-"""What users wait for outside the engine: dbt's compilation, the UDFs and the command."""
+"""What users wait for outside the engine: the UDFs, the Python API and the command."""
 
 import subprocess
 import sys
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import count
 from pathlib import Path
 
+import dbt_ols
 from benchmarks.cases import ORDINARY, Cases, Compiler, M
 from benchmarks.measure import Contender, Job, in_duckdb
 from benchmarks.tables import Table
@@ -17,24 +16,6 @@ import sys, pandas, statsmodels.formula.api as smf
 rows = getattr(pandas, f"read_{sys.argv[1].split('.')[-1]}")(sys.argv[1])
 print(smf.ols("y ~ x1", rows).fit().summary2().tables[1])
 """
-
-
-def compilation(_: Compiler) -> Cases:
-    empty = Contender("a model without a verb", _compilation, (0,))
-    for terms in [1, 5, 20, 50]:
-        yield f"Terms: {terms}", [Contender("dbt_ols", _compilation, (terms,)), empty]
-
-
-@contextmanager
-def _compilation(terms: int) -> Iterator[Job]:
-    """A whole `dbt compile` of one model, in a process that has parsed the project."""
-    from support.warehouse import DuckDB
-
-    with tempfile.TemporaryDirectory() as folder:
-        dbt, runs = DuckDB(Path(folder)), count()
-        call = f"dbt_ols.coefficients(dbt_ols.fit('t', 'y', {Table(0, 0, terms).x}, 'g'))"
-        source = f"{{{{ {call} }}}}" if terms else "t"
-        yield Job(lambda: dbt.compile(f"select {next(runs)}, * from {source}"), lambda _: None)
 
 
 def udfs(_: Compiler) -> Cases:
@@ -50,6 +31,40 @@ def _scipy(table: Table) -> Iterator[Job]:
 
     rows = table.open().table("t").fetchnumpy()
     yield Job(lambda: [2 * t.sf(rows["x1"], rows["g"] + 1).sum()])
+
+
+def api(_: Compiler) -> Cases:
+    """Each round is a later fit in one process, from a pandas frame to the coefficients."""
+    for table in [Table(20, 1), Table(1000, 1, 5), ORDINARY]:
+        yield (
+            f"`dbt_ols.fit`, {table.rows:,} rows in pandas, terms: {table.terms}",
+            [
+                Contender("dbt_ols", _api, (table,)),
+                Contender("statsmodels", _statsmodels, (table,)),
+            ],
+        )
+
+
+@contextmanager
+def _api(table: Table) -> Iterator[Job]:
+    rows = table.open().table("t").df()
+    yield Job(
+        lambda: dbt_ols.fit(rows, "y", table.x).coefficients().df(),
+        lambda coefficients: list(coefficients.estimate),
+    )
+
+
+@contextmanager
+def _statsmodels(table: Table) -> Iterator[Job]:
+    from statsmodels.formula.api import ols
+
+    rows = table.open().table("t").df()
+
+    def coefficients() -> object:
+        fit = ols(f"y ~ {' + '.join(table.x)}", rows).fit()
+        return fit.conf_int().assign(estimate=fit.params, std_error=fit.bse, p_value=fit.pvalues)
+
+    yield Job(coefficients, lambda found: list(found.estimate))
 
 
 def command(_: Compiler) -> Cases:
@@ -71,4 +86,4 @@ def _process(arguments: list[str]) -> Iterator[Job]:
     yield Job(lambda: subprocess.run(arguments, check=True, capture_output=True), lambda _: None)
 
 
-SECTIONS = [compilation, udfs, command]
+SECTIONS = [udfs, api, command]
