@@ -9,6 +9,7 @@
     {% set remedy = "Pass another table of coefficients, such as ref('last_year')." %}
     {% do dbt_ols._refuse('coefficient_stable', 'compare_to', compare_to, remedy) %}
   {% endif %}
+  {% if not execute %}{% do return('') %}{% endif %}
   {% set groups = dbt_ols._columns_before_term(model) if group_by is none else group_by %}
   {% set paired = dbt_ols._with_compared_estimates(model, compare_to, term, [groups] if groups is string else groups) %}
 
@@ -44,7 +45,7 @@
 
 {#- `coefficients` puts the groups first. A command that only compiles may find no table to ask. -#}
 {% macro _columns_before_term(model) %}
-  {% if not execute or flags.WHICH in ['compile', 'generate', 'docs'] %}{% do return([]) %}{% endif %}
+  {% if flags.WHICH in ['compile', 'generate', 'docs'] %}{% do return([]) %}{% endif %}
   {% set names = run_query('select * from ' ~ model ~ ' limit 0').column_names | list %}
   {% set lowered = names | map('lower') | list %}
   {% do return(names[:lowered.index('term')] if 'term' in lowered else []) %}

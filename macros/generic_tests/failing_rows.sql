@@ -3,6 +3,7 @@
   A test of no rows proves nothing, so it fails with one row of NULLs, unless `--empty` is why there are none.
 -#}
 {% macro _failing_rows(test, model, conditions, term=none, applies='true') %}
+  {%- if not execute %}{% do return('') %}{% endif -%}
   {%- set engine = dbt_ols._engine() -%}
   {%- set is_of_term = term is not none -%}
   with _ols_tested as (

@@ -1,32 +1,31 @@
-"""Every verb as a view, which is dbt's default, built by dbt on each engine."""
+"""Every verb as a model, built by dbt on each engine with its default settings."""
 
+import pytest
 from pytest import approx
 
-from support.project import Project
+from support.every_verb import MODELS, write_every_verb
 
-ROWS = "select * from (values (1, 3), (2, 5), (3, 8), (4, 9)) as points (x, y)"
-VIEWS = {
-    "v_fit": "fit(ref('v_rows'), 'y', 'x')",
-    "v_moments": "moments(ref('v_rows'), 'y', 'x', {'half': 'x > 2'})",
-    "v_merged": "fit_moments(ref('v_moments'), 'x')",
-    "v_coefficients": "coefficients(ref('v_merged'))",
-    "v_predictions": "predict(ref('v_fit'), ref('v_rows'), 'x')",
-    "v_residuals": "residuals(ref('v_fit'), ref('v_rows'), 'y', 'x')",
-    "v_accuracy": "evaluate(ref('v_fit'), ref('v_rows'), 'y', 'x')",
-}
+pytestmark = pytest.mark.every_platform
 
 
-def test_views_are_read_by_a_client_with_default_settings(warehouse, tmp_path):
-    project = Project(tmp_path, **warehouse.output_for_views)
-    views = {name: f"select * from {{{{ dbt_ols.{call} }}}}" for name, call in VIEWS.items()}
-    project.models(v_rows=ROWS, **views)
-    project.run("run")
+@pytest.fixture(scope="module", params=["table", "view"])
+def built(request, warehouse, tmp_path_factory):
+    project = warehouse.new_project(tmp_path_factory.mktemp("verbs"))
+    results = write_every_verb(project, request.param).invoke("build").result
+    return project, {result.node.name: result for result in results}
 
-    def value(query):
-        return warehouse.new_client_value(project, query)
 
-    # y = 1 + 2.1x, with residuals -0.1, -0.2, 0.7 and -0.4.
-    assert value("select max(estimate) from v_coefficients") == approx(2.1)
-    assert value("select max(predicted) from v_predictions") == approx(9.4)
-    assert value("select max(residual) from v_residuals") == approx(0.7)
-    assert value("select mean_abs_error from v_accuracy") == approx(0.35)
+@pytest.mark.parametrize("name", MODELS)
+def test_a_client_with_default_settings_reads_the_right_figure(warehouse, built, name):
+    project, results = built
+    assert results[name].status == "success", results[name].message
+    _, figure, expected = MODELS[name]
+    rows = warehouse.read(project, f"select {figure} as figure from {name}")
+    assert rows == [{"figure": approx(expected, rel=1e-7)}]
+
+
+@pytest.mark.duckdb_only
+def test_every_verb_builds_empty(warehouse, tmp_path):
+    project = write_every_verb(warehouse.new_project(tmp_path), "table")
+    project.run("build", "--empty")
+    assert warehouse.read(project, "select * from m_predict") == []

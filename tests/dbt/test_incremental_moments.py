@@ -226,6 +226,19 @@ def test_a_mapped_batch_and_weights(shop):
     )
 
 
+@pytest.mark.duckdb_only
+def test_a_unit_test_sees_only_its_own_rows(shop):
+    shop.refit()
+    unit_test = {
+        "name": "two_rows",
+        "model": "daily_moments",
+        "given": [{"input": "source('shop', 'sales')", "rows": [{"price": 1, "units": 2}] * 2}],
+        "expect": {"rows": [{"n_obs": 2}]},
+    }
+    shop.project.write("models/unit_tests.yml", json.dumps({"unit_tests": [unit_test]}))
+    assert [result.status for result in shop.run("test", "-s", "test_type:unit")] == ["pass"]
+
+
 @pytest.fixture
 def released(shop):
     """A shop that has run the first release's recipe."""

@@ -11,20 +11,22 @@ def invoke(program, root, arguments):
     written.unlink(missing_ok=True)
     process = subprocess.run([program, *arguments], cwd=root, capture_output=True, text=True)
     entries = json.loads(written.read_text())["results"] if written.exists() else []
-    results = [_result(root, entry) for entry in entries]
+    log = process.stdout + process.stderr
+    results = [_result(root, entry, log) for entry in entries]
     success = process.returncode == 0
     is_explained = success or any(result.status in ("error", "fail") for result in results)
-    exception = None if is_explained else process.stdout + process.stderr
+    exception = None if is_explained else log
     return SimpleNamespace(success=success, result=results, exception=exception)
 
 
-def _result(root, entry):
+def _result(root, entry, log):
     name = entry["unique_id"].split(".")[2]
     files = (root / "target" / "compiled").rglob(f"{name[:200]}.sql")
     compiled = next((file.read_text(encoding="utf-8") for file in files if file.is_file()), None)
+    is_broken_test = entry.get("message") == "Error"  # Only the log says why.
     return SimpleNamespace(
         node=SimpleNamespace(name=name, compiled_code=compiled),
-        status=entry["status"],
-        message=entry.get("message"),
+        status="error" if is_broken_test else entry["status"],
+        message=log if is_broken_test else entry.get("message"),
         failures=entry.get("failures"),
     )

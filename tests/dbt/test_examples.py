@@ -1,0 +1,76 @@
+"""The demo and the docs' examples on each platform.
+
+test_docs.py checks the examples' figures against statsmodels, with dbt-core on DuckDB. Here every
+platform must give those same figures.
+"""
+
+import contextlib
+from pathlib import Path
+
+import duckdb
+import pandas as pd
+import pytest
+import test_docs
+
+from support.checkout import copy_checkout
+from support.docs import FILE_BLOCK, write_files
+from support.project import REPO, Project
+
+pytestmark = pytest.mark.every_platform
+
+SEEDS = {n.lower(): v for n, v in vars(test_docs).items() if isinstance(v, pd.DataFrame)}
+TESTED_APART = {"scheduled-runs.md", "engines.md"}
+PAGES = [
+    page
+    for page in sorted(REPO.glob("docs/*.md"))
+    if page.name not in TESTED_APART and FILE_BLOCK.search(page.read_text(encoding="utf-8"))
+]
+
+
+class DbtCoreProject(Project):
+    dbt2_program = None
+
+
+def build_examples(project):
+    """The names of the models."""
+    project.configure(models={"+materialized": "table"})
+    for name, frame in SEEDS.items():
+        project.write(f"seeds/{name}.csv", frame.to_csv(index=False))
+    for page in PAGES:
+        write_files(project, page)
+    project.run("build")
+    return [path.stem for path in Path(project.root, "models").rglob("*.sql")]
+
+
+def figures(rows):
+    """Each column's sorted numbers, since engines differ in the order of rows."""
+    return {
+        name: sorted(row[name] for row in rows if isinstance(row[name], int | float))
+        for name in rows[0]
+    }
+
+
+def test_the_docs_examples_give_the_same_figures(warehouse, tmp_path):
+    project, checked = (
+        warehouse.new_project(tmp_path / "here"),
+        DbtCoreProject(tmp_path / "checked"),
+    )
+    build_examples(project)
+    names = build_examples(checked)
+    assert names
+    for name in names:
+        with duckdb.connect(checked.database, read_only=True) as client:
+            expected = figures(client.table(name).to_arrow_table().to_pylist())
+        found = figures(warehouse.read(project, f"select * from {name}"))
+        assert found == {c: pytest.approx(v, rel=1e-7) for c, v in expected.items()}, name
+
+
+def test_the_demo_builds_and_its_tests_pass(warehouse, tmp_path):
+    demo = warehouse.new_project(tmp_path / "profile")
+    profiles = (demo.root / "profiles.yml").read_text().replace("consumer:", "dbt_ols_demo:", 1)
+    demo.root = copy_checkout(tmp_path / "demo")
+    if warehouse.name != "duckdb":  # On DuckDB, the demo's own profile serves.
+        demo.write("profiles.yml", profiles)
+    with contextlib.chdir(demo.root):
+        statuses = {result.node.name: result.status for result in demo.run("build")}
+    assert statuses["printed_results_of_plant_a"] == "pass"
