@@ -277,8 +277,8 @@ def test_text_that_only_looks_like_a_number_is_refused(read, text):
 @pytest.mark.parametrize(
     ("text", "ways"),
     [
-        ("1,719", "Pass --decimal , or --thousands ,."),
-        ("01/02/2024", "Pass --date-format %d/%m/%Y or --date-format %m/%d/%Y."),
+        ("1,719", "Pass --decimal , or --thousands , to read it."),
+        ("01/02/2024", "Pass --date-format %d/%m/%Y or --date-format %m/%d/%Y to read it."),
     ],
 )
 def test_an_ambiguous_value_gets_both_readings(read, text, ways):
@@ -347,6 +347,10 @@ def test_an_expression_gets_the_kind_of_value_that_it_needs(read):
     assert read("g,x,y,p\na,1,2,3\na,1,2,A\n", "--x", "p = 'A'")[1][3] == "A"
     assert "--missing '?'" in read("g,x,y,p\na,1,2,3\na,1,2,?\n", "--x", "ln(p)")
     assert "--date-format %d/%m/%Y" in read("g,x,y,d\na,1,2,13/01/2024\n", "--x", "year(d)")
+
+
+def test_blank_and_repeated_names(read):
+    assert read(",g,x,y,x\n0,a,1,2,3\n", "--x", "column0", "--x", "x_1") == [(0, "a", 1, 2, 3)]
 
 
 def test_a_compressed_file(read):

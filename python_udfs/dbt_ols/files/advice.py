@@ -69,7 +69,7 @@ def refuse_bad_cell(
 
     remedy: list[object]
     if ways:
-        remedy = ["Pass ", *[part for way in ways for part in (" or ", way)][1:], "."]
+        remedy = ["Pass ", *[part for way in ways for part in (" or ", way)][1:], " to read it."]
     elif is_all_text and is_predictor:
         remedy = ["If the column is a category, pass ", Option("categorical", name), "."]
     elif is_all_text:

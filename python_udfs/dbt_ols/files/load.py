@@ -52,8 +52,12 @@ def _load_parquet(
 def _load_table(
     connection: Connection, table: Table, file: File, spec: Specification, fitted: Rows | None
 ) -> Rows:
-    spec.resolved([cell.strip() for cell in table.header.cells if cell.strip()])
-    table.check_lines(HEAD_LINES)
+    try:
+        table.check_lines(HEAD_LINES)
+    except Error:
+        # Under a line that is not the header, the missing name is the better clue.
+        spec.resolved([cell.strip() for cell in table.header.cells if cell.strip()])
+        raise
     sample = store(connection, "sample", f"from {table.reader()} limit {SAMPLE_ROWS}")
     columns = list(column_types(connection, sample))
     spec = spec.resolved(columns)
