@@ -201,6 +201,7 @@ def test_a_failure_returns_the_offending_row(warehouse, built):
 @pytest.mark.every_platform
 def test_a_mistake_that_only_the_rows_show_is_named(built):
     project = with_tests(built[0], MISTAKES, MODELS)
+    project.configure()  # Under `severity: warn`, dbt 2 makes a warning of an error too.
     results = by_name(project.invoke("test").result)
     for name, message in outcomes(MISTAKES).items():
         assert results[name].status == "error"
