@@ -32,14 +32,27 @@ macros:
         description: Names in `x`, each with its levels, reference first.
       - name: std_errors
         type: string
-        description: classical, hc0, hc1, hc2, hc3 or cluster.
+        description: classical, hc0, hc1, hc2, hc3, cluster or hac.
       - name: cluster
-        type: optional[string]
-        description: What the rows are clustered by.
+        type: any
+        description: What the rows are clustered by, as one expression or a list of two.
       - &ridge
         name: ridge
         type: any
         description: A penalty, or one for each name in `x`.
+      - name: absorb
+        type: any
+        description: One or two expressions, written like `x`, whose every level gets an effect of its own.
+      - &frequency
+        name: frequency
+        type: optional[string]
+        description: How many identical rows each row stands for.
+      - name: order_by
+        type: optional[string]
+        description: The periods, for std_errors='hac'.
+      - name: lags
+        type: optional[int]
+        description: How many periods apart errors may be alike, for std_errors='hac'.
 
   - name: coefficients
     description: One row per group and term, with its estimate, standard error, t test and interval.
@@ -52,6 +65,10 @@ macros:
         name: level
         type: float
         description: The confidence level, strictly between 0 and 1.
+      - &adjust
+        name: adjust
+        type: optional[string]
+        description: holm, bh or none. It allows for making many tests at once.
 
   - name: predict
     description: Each row of the data, with its prediction, both bands, and whether it is an extrapolation.
@@ -92,6 +109,61 @@ macros:
       - *weights
       - *level
 
+  - name: effects
+    description: One row per group, absorbed effect and level, with its estimate.
+    arguments:
+      - *fit
+
+  - name: contrast
+    description: One row per group and weighted sum of terms, with its t test and interval.
+    arguments:
+      - *fit
+      - name: contrasts
+        type: dict[string, any]
+        description: "Names, each with weights on terms, as in {'gap': {'arm=B': 1, 'arm=A': -1}}."
+      - *level
+
+  - name: compare
+    description: One row per group and pair of levels, with their means, their difference and the lift.
+    arguments:
+      - *fit
+      - name: by
+        type: string
+        description: A name in the fit's `categorical`.
+      - name: pairs
+        type: string
+        description: reference, for each level against the first, or all.
+      - *adjust
+      - *level
+
+  - name: anova
+    description: One row per group and predictor, with the test that all its terms are 0, and its VIF.
+    arguments:
+      - *fit
+
+  - name: diagnose
+    description: One row per group, with checks of the fit's residuals on the rows that it was made from.
+    arguments:
+      - *fit
+      - *data
+      - name: order_by
+        type: optional[string]
+        description: The order of the rows, for the Durbin-Watson statistic.
+      - *y
+      - *x
+
+  - name: line
+    description: The fitted line of one numeric predictor, with both bands, as rows for a chart.
+    arguments:
+      - *fit
+      - name: points
+        type: int
+        description: How many even steps.
+      - name: ahead
+        type: any
+        description: How far to go past the fitted range, as a number or text such as '13 weeks'.
+      - *level
+
   - name: moments
     description: The sums that a fit needs, for each group. Keep them in an incremental model.
     arguments:
@@ -101,6 +173,7 @@ macros:
       - *group_by
       - *weights
       - *categorical
+      - *frequency
 
   - name: fit_moments
     description: What `fit` returns, from moments merged to a coarser grouping or over a window.

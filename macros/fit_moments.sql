@@ -1,16 +1,17 @@
 {#- What `fit` returns, from stored moments: merged to `group_by`, or over a window of `order_by`. -#}
 {% macro fit_moments(moments, x, group_by=[], categorical={}, intercept=true, ridge=none, order_by=none, window=none) %}
-  {% if not execute %}{% do return('(select 1)') %}{% endif %}
-  {% set spec = dbt_ols._specification('fit_moments', x, group_by, categorical) %}
-  {% set spec = dbt_ols._with_fit_options(spec, intercept, ridge) %}
+  {% set given = dict(x=x, group_by=group_by, categorical=categorical, order_by=order_by) %}
+  {% do dbt_ols._announce('fit_moments', given) %}
+  {% if dbt_ols._stand_in() %}{% do return(dbt_ols._stand_in()) %}{% endif %}
+  {% set spec = dbt_ols._with_fit_options(dbt_ols._merging_specification(moments, given, kwargs), intercept, ridge) %}
   {% set spec = dbt_ols._with_order(spec, order_by, window) %}
 
-  {% set batches = dbt_ols._read_moments(spec, dbt_ols._relation('fit_moments', 'moments', moments)) %}
-  {% set sums = dbt_ols._merge(batches) %}
-  {% if spec.order %}
-    {% set sums = dbt_ols._merge(dbt_ols._window_parts(spec, dbt_ols._centre(sums))) %}
-  {% endif %}
+  {% set batches, made = dbt_ols._read_moments(spec, moments) %}
+  {% set sums = dbt_ols._merge(spec, batches) %}
+  {% set sums = dbt_ols._over_windows(spec, sums) if spec.runs_over else sums %}
+  {% set summary = dbt_ols._summarise(spec, dbt_ols._solve(spec, dbt_ols._centre(dbt_ols._pack(sums))), has_rows=false) %}
 
-  {% set summary = dbt_ols._summarise(spec, dbt_ols._solve(spec, dbt_ols._pack(sums)), has_rows=false) %}
-  {% do return(dbt_ols._fit_table(spec, dbt_ols._classical_inference(spec, summary))) %}
+  {% set layout = dbt_ols._long_text(spec.engine, dbt_ols._records_text(dbt_ols._fit_records(spec, spec.row_groups))) %}
+  {% set inference = dbt_ols._join(dbt_ols._classical_inference(spec, summary), made, 'with_records') %}
+  {% do return(dbt_ols._fit_table(spec, inference, {'names': layout ~ ' || records', 'is_weighted': 'is_weighted'})) %}
 {% endmacro %}

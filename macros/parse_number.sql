@@ -1,6 +1,9 @@
 {#- Text as a DOUBLE, by the verbs' rules, for a staging model. -#}
 {% macro parse_number(text) %}
+  {% if not execute %}{% do return('null') %}{% endif %}
+  {% set spec = dbt_ols._bare_specification('parse_number') %}
   {% set given = dbt_ols._expression('parse_number', 'text', text) %}
-  {% set number = dbt_ols._from_text({'verb': 'parse_number', 'engine': dbt_ols._engine()}, given.sql, given.name) %}
-  {% do return(dbt_ols._finite_or_null(number)) %}
+  {% set number = 'case ' ~ dbt_ols._from_text(spec, '_ols_given', dbt_ols._trimmed('_ols_given'), given.name) ~ ' end' %}
+  {% set parts = dbt_ols._sql(dbt_ols._new_query(spec, 0), dbt_ols._finite_or_null(number)).split('_ols_given') %}
+  {% do return(parts | join(given.sql)) %}
 {% endmacro %}

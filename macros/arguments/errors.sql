@@ -2,7 +2,8 @@
 {% macro _refuse(verb, argument, value, remedy) %}
   {#- A list prints its items as they are typed, text in quotes. -#}
   {% set shown = 'missing' if value is undefined else ([value] | string)[1:-1] %}
-  {% do exceptions.raise_compiler_error('dbt_ols.' ~ verb ~ ': `' ~ argument ~ '` is ' ~ shown ~ '. ' ~ remedy) %}
+  {% set brief = shown if shown | length <= 500 else shown[:500] ~ '...' %}
+  {% do exceptions.raise_compiler_error('dbt_ols.' ~ verb ~ ': `' ~ argument ~ '` is ' ~ brief ~ '. ' ~ remedy) %}
 {% endmacro %}
 
 
@@ -10,9 +11,11 @@
 {% macro _raise(spec, message) %}
   {% set parts = [] %}
   {% for part in ['dbt_ols.' ~ spec.verb ~ ': ' ~ message[0]] + message[1:] %}
-    {% do parts.append(dbt_ols._literal(spec.engine, part) if part is string else 'cast(' ~ part[0] ~ ' as string)') %}
+    {% do parts.extend(
+      dbt_ols._short_literals(spec.engine, part) if part is string else [spec.engine.as_text.format(part[0])]
+    ) %}
   {% endfor %}
-  {% do return(spec.engine.raise.format("concat_ws('', " ~ parts | join(', ') ~ ')')) %}
+  {% do return(spec.engine.raise.format(parts | join(', '))) %}
 {% endmacro %}
 
 

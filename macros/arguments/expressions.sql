@@ -4,41 +4,116 @@
     {% do dbt_ols._refuse(verb, argument, value, "Pass a relation, such as ref('orders').") %}
   {% endif %}
   {% set text = value | string %}
-  {% do return('(\n' ~ text ~ '\n)' if modules.re.match('(?i)\\s*(select|with|from)\\s', text) else text) %}
+  {% set comments = '(?:\\s|--[^\\n]*\\n|/\\*(?:[^*]|\\*+[^*/])*\\*+/)*' %}
+  {% if modules.re.search(';' ~ comments ~ '$', text[-500:] ~ '\n') and ';' in dbt_ols._tokens(text)[-1:] %}
+    {% do dbt_ols._refuse(verb, argument, value, 'Leave out the `;` at its end.') %}
+  {% endif %}
+  {% set is_query = modules.re.match('(?i)' ~ comments ~ '(select|with|from|values)\\b(?![.])', text) %}
+  {% do return('(\n' ~ text ~ '\n)' if is_query else text) %}
 {% endmacro %}
 
 
-{#- One SQL expression, as {name, text, sql}. `text` is as typed, less identifier quotes, and is also its name. -#}
+{#- The string literals, quoted names, words and marks of some SQL, without its comments. -#}
+{% macro _tokens(text) %}
+  {% set quoted = "'(?:[^']|'')*'|\"(?:[^\"]|\"\")*\"|`(?:[^`]|``)*`|[$][$].*?[$][$]" %}
+  {% set tokens = [] %}
+  {% for token in modules.re.findall('(?s)' ~ quoted ~ '|--[^\\n]*|/\\*.*?\\*/|\\w+|\\S', text) %}
+    {% do tokens.append(token) if token[:2] not in ['--', '/*'] else none %}
+  {% endfor %}
+  {% do return(tokens) %}
+{% endmacro %}
+
+
+{#-
+  One SQL expression, checked:
+
+    text, sql   as typed, and ready for a select list
+    bare        the text less identifier quotes
+    name, id    that, unless a mapping names it; and the name with letter case and spacing made plain
+    tokens      what it is made of, in lower case but for string literals: equal for equal expressions
+    is_name     whether it is a column's name alone
+-#}
 {% macro _expression(verb, argument, text) %}
-  {% if text is not string or not text | trim %}
+  {% set engine = dbt_ols._engine() %}
+  {% set typed = dbt_ols._tokens(text) if text is string else [] %}
+  {% if not typed %}
     {% do dbt_ols._refuse(verb, argument, text, "Pass a column or SQL expression as text, such as 'price'.") %}
-  {% elif modules.re.fullmatch('\\s*\\w+(\\s*,\\s*\\w+)+\\s*', text) %}
-    {% do dbt_ols._refuse(verb, argument, text, "Give each expression its own string, as in ['a', 'b'].") %}
-  {% elif modules.re.search('(?i)\\sas\\s+\\w+\\s*$', text) and '--' not in text %}
-    {% do dbt_ols._refuse(verb, argument, text, "Leave out `as`. A mapping gives a name: {'log_price': 'ln(price)'}.") %}
   {% endif %}
+  {% set is_quoted_name = typed | length == 1 and typed[0][0] in '"`' %}
+
+  {% set tokens = [] %}
+  {% for token in typed %}
+    {% if token[0] == engine.quote or is_quoted_name %}
+      {% do tokens.append(dbt_ols._name_token(token[1:-1].replace(token[0] * 2, token[0]))) %}
+    {% else %}
+      {% do tokens.append(token if token[0] in '\'"$' else token | lower) %}
+    {% endif %}
+  {% endfor %}
+  {% do dbt_ols._refuse_other_than_one_value(verb, argument, text, tokens) if typed != [text] or text == '*' else none %}
 
   {#- A piece is a string literal, a name in either kind of quotes, or what lies between them. -#}
-  {% set pieces = modules.re.findall("'[^']*'|\"(?:[^\"]|\"\")*\"|`(?:[^`]|``)*`|[^'\"`]+|.", text | trim) %}
   {% set unquoted = [] %}
-  {% for piece in pieces %}
-    {% set quote = piece[0] %}
-    {% do unquoted.append(piece[1:-1].replace(quote * 2, quote) if quote in '"`' else piece) %}
+  {% for piece in modules.re.findall("'[^']*'|\"(?:[^\"]|\"\")*\"|`(?:[^`]|``)*`|[^'\"`]+|.", text | trim) %}
+    {% do unquoted.append(piece[1:-1].replace(piece[0] * 2, piece[0]) if piece[0] in '"`' else piece) %}
   {% endfor %}
   {% set name = unquoted | join %}
 
-  {% if pieces | length == 1 and pieces[0][0] in '"`' %}
+  {% set is_word = modules.re.match('[A-Za-z_]\\w*$', text) is not none %}
+  {% if is_quoted_name %}
     {#- A lone quoted name gets the engine's own quotes: Spark would read "region" as a constant. -#}
-    {% set sql = dbt_ols._identifier(dbt_ols._engine(), name) %}
+    {% set sql = dbt_ols._identifier(engine, typed[0][1:-1].replace(typed[0][0] * 2, typed[0][0])) %}
   {% else %}
     {#- A trailing comment must not swallow the parenthesis. -#}
     {% set sql = '(' ~ text | trim ~ ('\n)' if '--' in text else ')') %}
   {% endif %}
-  {% do return({'name': name, 'text': name, 'sql': sql}) %}
+  {% do return({
+    'text': text | trim, 'sql': sql, 'bare': name, 'name': name, 'id': dbt_ols._id(name), 'tokens': tokens,
+    'is_name': is_word or is_quoted_name,
+  }) %}
 {% endmacro %}
 
 
-{#- One expression, a list of them, or a mapping of name to expression, as a list of {name, text, sql}. -#}
+{#- The token of a column's name, whether or not it was quoted. -#}
+{% macro _name_token(name) %}
+  {% do return(name | lower if modules.re.match('[A-Za-z_]\\w*$', name) else '"' ~ name | lower ~ '"') %}
+{% endmacro %}
+
+
+{% macro _id(name) %}
+  {% do return(modules.re.findall('\\w+|\\S', name | lower) | join(' ')) %}
+{% endmacro %}
+
+
+{#- Refuses an expression that is not one value for each row. -#}
+{% macro _refuse_other_than_one_value(verb, argument, text, tokens) %}
+  {% set plain = namespace(text=modules.re.sub("'(?:[^']|'')*'|\"[^\"]*\"", 'quoted', tokens | join(' '))) %}
+  {% set aggregates = 'sum|avg|mean|min|max|count|median|mode|stddev\\w*|var_\\w+|variance|any_value|first|last|corr'
+    ~ '|quantile\\w*|percentile\\w*|product|fsum|count_if|bool_and|bool_or|arg_m[inax]+|m[inax]+_by' %}
+  {% set has_own_rows = 'select' in tokens or 'over' in tokens %}
+  {% set is_aggregate = modules.re.search('(?:^| )(?:' ~ aggregates ~ ') [(]', plain.text) and not has_own_rows %}
+  {% set is_many = modules.re.search('(?:^|[.] )[*](?: |$)|^(?:[(] )+[*]|(?:^| )(?:columns|unnest|explode) [(]', plain.text) %}
+  {% for depth in range(tokens | select('in', '([{') | list | length) %}
+    {% set plain.text = modules.re.sub('[(\\[{][^()\\[\\]{}]*[)\\]}]', 'inner', plain.text) %}
+  {% endfor %}
+
+  {% if ',' in plain.text %}
+    {% do dbt_ols._refuse(verb, argument, text, "Give each expression its own string, as in ['a', 'b'].") %}
+  {% elif modules.re.search(' as \\w+$', plain.text) %}
+    {% do dbt_ols._refuse(verb, argument, text, "Leave out `as`. A mapping gives a name: {'log_price': 'ln(price)'}.") %}
+  {% elif is_many and 'select' not in tokens and not modules.re.search('[0-9] [.] [*]', tokens | join(' ')) %}
+    {% do dbt_ols._refuse(verb, argument, text, "It stands for several values. Name each one, as in ['a', 'b'].") %}
+  {% elif is_aggregate %}
+    {% set remedy = 'It is an aggregate, and must be a value of each row. Aggregate in a model upstream.' %}
+    {% do dbt_ols._refuse(verb, argument, text, remedy) %}
+  {% elif verb != 'fit' and argument in ['x', 'y'] and modules.re.search('[)] over [(\\w]', tokens | join(' ')) %}
+    {% set remedy = 'A window function depends on the other rows, so it would not mean what it did in the fit.'
+      ~ ' Compute it in a model upstream.' %}
+    {% do dbt_ols._refuse(verb, argument, text, remedy) %}
+  {% endif %}
+{% endmacro %}
+
+
+{#- One expression, a list of them, or a mapping of name to expression, as a list of `_expression`. -#}
 {% macro _expressions(verb, argument, value) %}
   {% set named = [] %}
   {% if value is mapping %}
@@ -47,15 +122,27 @@
         {% set remedy = "Name each expression with text, as in {'log_price': 'ln(price)'}." %}
         {% do dbt_ols._refuse(verb, argument, value, remedy) %}
       {% endif %}
-      {% do named.append(dict(dbt_ols._expression(verb, argument, text), name=name)) %}
+      {% do named.append(dict(dbt_ols._expression(verb, argument, text), name=name, id=dbt_ols._id(name))) %}
     {% endfor %}
   {% elif value is not none %}
     {% for text in (value if value is defined and value is iterable and value is not string else [value]) %}
       {% do named.append(dbt_ols._expression(verb, argument, text)) %}
     {% endfor %}
   {% endif %}
-  {% do dbt_ols._refuse_repeats(verb, argument, value, named | map(attribute='name') | map('lower') | list) %}
+  {% do dbt_ols._refuse_repeats(verb, argument, value, named | map(attribute='id') | list) %}
   {% do return(named) %}
+{% endmacro %}
+
+
+{#- The columns that an expression may read: its names, but for functions and SQL's own words. -#}
+{% macro _names_in(expression) %}
+  {% set words = dbt_ols._sql_words() | reject('in', ['y', 'month', 'day', 'date', 'timestamp']) | list %}
+  {% set names = [] %}
+  {% for token in expression.tokens if modules.re.match('[^\\W\\d]|"', token) %}
+    {% do names.append(token) if token not in words + ['varchar', 'integer'] else none %}
+  {% endfor %}
+  {% set not_columns = modules.re.findall('\\w+(?= [(\'])|(?<=: : )\\w+|(?<= as )\\w+', expression.tokens | join(' ')) %}
+  {% do return(names if expression.is_name else names | reject('in', not_columns) | list) %}
 {% endmacro %}
 
 
@@ -68,10 +155,12 @@
 
 {#- The predictor that `name` refers to, whatever its letter case or quotes. -#}
 {% macro _find_predictor(verb, argument, value, name, predictors) %}
-  {% for candidate in [name | string, dbt_ols._expression(verb, argument, name).name] %}
-    {% for predictor in predictors if predictor.name | lower == candidate | lower %}
-      {% do return(predictor) %}
-    {% endfor %}
+  {% for predictor in predictors if predictor.id == dbt_ols._id(name | string) %}
+    {% do return(predictor) %}
+  {% endfor %}
+  {% set id = dbt_ols._expression(verb, argument, name).id %}
+  {% for predictor in predictors if predictor.id == id %}
+    {% do return(predictor) %}
   {% endfor %}
   {% set names = predictors | map(attribute='name') | list %}
   {% set remedy = "'" ~ name ~ "' is not a name in `x`. Add it there, or use one of " ~ names ~ '.' %}

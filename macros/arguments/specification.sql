@@ -1,86 +1,95 @@
 {#-
-  The arguments that the verbs share, checked:
+  The arguments that the verbs share, checked. `given` maps their names to their values.
 
-    y, weights   an `_expression`, or none
-    groups       a list of them
-    predictors   the same, each with its `index` and its `levels`, which are none for a number
-    slots        every numeric predictor and every level, sorted by `key`
+    y, weights, frequency   an `_expression`, or none
+    groups, absorb          lists of them
+    predictors              the same, each with its `index` and its `levels`, which are none for a number
+    slots                   every numeric predictor and every level, sorted by `key`
 
   Stored fits and moments are laid out by slot, so their readers may list names and levels in any order.
 -#}
-{% macro _specification(verb, x, group_by, categorical, y=none, weights=none) %}
-  {% set spec = {
-    'verb': verb,
-    'engine': dbt_ols._engine(),
-    'y': none if verb in ['predict', 'fit_moments'] else dbt_ols._expression(verb, 'y', y),
-    'weights': none if weights is none else dbt_ols._expression(verb, 'weights', weights),
-    'cluster': none,
-    'predictors': dbt_ols._predictors(verb, x, categorical),
-    'groups': dbt_ols._groups(verb, 'group_by', group_by),
-  } %}
+{% macro _specification(verb, given, needs_y=true) %}
+  {% set spec = dbt_ols._bare_specification(verb) %}
+  {% do spec.update({
+    'predictors': dbt_ols._predictors(verb, given.x, given.get('categorical')),
+    'groups': dbt_ols._groups(verb, 'group_by', given.get('group_by')),
+    'absorb': dbt_ols._absorbed(spec, given.get('absorb')),
+  }) %}
+  {% for name in ['y', 'weights', 'frequency'] %}
+    {% set is_given = (name == 'y' and needs_y) or given.get(name) is not none %}
+    {% do spec.update({name: dbt_ols._expression(verb, name, given[name])} if is_given else {}) %}
+  {% endfor %}
+
   {% set slots = dbt_ols._slots(spec.predictors) %}
-  {% do dbt_ols._refuse_repeats(verb, 'x', x, slots | map(attribute='key') | list) %}
-  {% do dbt_ols._refuse_many_terms(verb, slots | rejectattr('level', 'eq', 1) | list) %}
-  {% do return(dict(spec, slots=slots | sort(attribute='key', case_sensitive=true))) %}
+  {% do dbt_ols._refuse_many_terms(verb, spec.predictors, slots | rejectattr('level', 'eq', 1) | list | length) %}
+  {% do dbt_ols._refuse_repeats(verb, 'x', given.x, slots | map(attribute='key') | list) %}
+  {% do return(dict(
+    spec,
+    slots=slots | sort(attribute='key', case_sensitive=true) | list,
+    categories=spec.predictors | selectattr('levels') | list,
+  )) %}
+{% endmacro %}
+
+
+{#- The specification of a verb that reads all it needs from the stored fit. -#}
+{% macro _bare_specification(verb) %}
+  {% do return({
+    'verb': verb, 'engine': dbt_ols._engine(), 'y': none, 'weights': none, 'frequency': none, 'order': none,
+    'predictors': [], 'categories': [], 'slots': [], 'groups': [], 'absorb': [], 'clusters': [], 'options': [],
+  }) %}
 {% endmacro %}
 
 
 {% macro _predictors(verb, x, categorical) %}
-  {% set predictors = dbt_ols._expressions(verb, 'x', x) if x is defined else [] %}
-  {% if not predictors %}
-    {% do dbt_ols._refuse(verb, 'x', x, "Give at least one predictor, such as x='price'.") %}
-  {% endif %}
-  {% for predictor in predictors %}
-    {% if predictor.name | lower == 'intercept' %}
+  {% set predictors = [] %}
+  {% for predictor in (dbt_ols._expressions(verb, 'x', x) if x is defined else []) %}
+    {% if predictor.id == 'intercept' %}
       {% set remedy = "The term name 'intercept' is taken. Rename it, as in {'baseline': 'intercept'}." %}
       {% do dbt_ols._refuse(verb, 'x', x, remedy) %}
     {% endif %}
-    {% do predictor.update({'index': loop.index, 'levels': none}) %}
+    {% do predictors.append(dict(predictor, index=loop.index, levels=none)) %}
   {% endfor %}
-
-  {% if categorical is not mapping and categorical is not none %}
+  {% if not predictors %}
+    {% do dbt_ols._refuse(verb, 'x', x, "Give at least one predictor, such as x='price'.") %}
+  {% elif categorical is not mapping and categorical is not none %}
     {% set remedy = "Map each name to its levels, as in {'region': ['north', 'south']}." %}
     {% do dbt_ols._refuse(verb, 'categorical', categorical, remedy) %}
   {% endif %}
-  {% for name, levels in (categorical or {}).items() %}
+
+  {% set levels = {} %}
+  {% for name, values in (categorical or {}).items() %}
     {% set predictor = dbt_ols._find_predictor(verb, 'categorical', categorical, name, predictors) %}
-    {% do predictor.update({'levels': dbt_ols._levels(verb, name, levels)}) %}
+    {% do levels.update({predictor.id: dbt_ols._levels(verb, name, values)}) %}
   {% endfor %}
-  {% do return(predictors) %}
-{% endmacro %}
-
-
-{#- A list of {label, is_number}. `none` is no level: a query for the levels returns it for NULLs. -#}
-{% macro _levels(verb, name, values) %}
-  {% set argument = "categorical['" ~ name ~ "']" %}
-  {% set levels = [] %}
-  {% for value in (values if values is sequence and values is not string and values is not mapping else []) %}
-    {% if value is boolean %}
-      {% do levels.append({'label': value | lower, 'is_number': false}) %}
-    {% elif value is number %}
-      {% set plain = value | int if value == value | int else value | float %}
-      {% do levels.append({'label': plain | string, 'is_number': true}) %}
-    {% elif value is not none %}
-      {% do levels.append({'label': value | string, 'is_number': false}) %}
-    {% endif %}
+  {% set with_levels = [] %}
+  {% for predictor in predictors %}
+    {% do with_levels.append(dict(predictor, levels=levels.get(predictor.id))) %}
   {% endfor %}
-  {% if levels | length < 2 %}
-    {% set remedy = "List two or more levels, reference first, as in ['north', 'south']." %}
-    {% do dbt_ols._refuse(verb, argument, values, remedy) %}
-  {% endif %}
-  {% do dbt_ols._refuse_repeats(verb, argument, values, levels | map(attribute='label') | list) %}
-  {% do return(levels) %}
+  {% do return(with_levels) %}
 {% endmacro %}
 
 
 {% macro _groups(verb, argument, value) %}
   {% set groups = dbt_ols._expressions(verb, argument, value) %}
-  {% set taken = dbt_ols._output_columns().values() | sum(start=[]) %}
+  {% set taken = dbt_ols._reserved_names() if groups else [] %}
   {% for group in groups if group.name | lower in taken or (group.name | lower).startswith('_ols_') %}
-    {% set remedy = "'{0}' is an output column of dbt_ols. Rename it, as in {{'my_{0}': '{0}'}}." %}
-    {% do dbt_ols._refuse(verb, argument, value, remedy.format(group.name)) %}
+    {% set remedy = "'" ~ group.name ~ "' is an output column of dbt_ols. Rename it, as in {'my_"
+      ~ group.name ~ "': '" ~ group.name ~ "'}." %}
+    {% do dbt_ols._refuse(verb, argument, value, remedy) %}
   {% endfor %}
   {% do return(groups) %}
+{% endmacro %}
+
+
+{% macro _absorbed(spec, absorb) %}
+  {% set effects = dbt_ols._expressions(spec.verb, 'absorb', absorb) %}
+  {% if effects | length > 2 %}
+    {% do dbt_ols._refuse(spec.verb, 'absorb', absorb, 'Absorb one or two. Put any other in `x` and `categorical`.') %}
+  {% elif effects | length == 2 and not spec.engine.has_loops %}
+    {% set remedy = 'On ' ~ adapter.type() ~ ', absorb one. Put the other in `x` and `categorical`.' %}
+    {% do dbt_ols._refuse(spec.verb, 'absorb', absorb, remedy) %}
+  {% endif %}
+  {% do return(effects) %}
 {% endmacro %}
 
 
@@ -89,37 +98,29 @@
   {% set slots = [] %}
   {% for predictor in predictors %}
     {% for level in predictor.levels or [none] %}
-      {% set suffix = '=' ~ level.label if level else '' %}
-      {% do slots.append({
-        'name': predictor.name ~ suffix,
-        'key': predictor.name | lower ~ suffix,
-        'predictor': predictor,
-        'level': loop.index if level else none,
-      }) %}
+      {% with suffix = '=' ~ level.label if level else '' %}
+        {% do slots.append({
+          'name': predictor.name ~ suffix,
+          'key': predictor.name | lower ~ suffix,
+          'predictor': predictor,
+          'level': loop.index if level else none,
+        }) %}
+      {% endwith %}
     {% endfor %}
   {% endfor %}
   {% do return(slots) %}
 {% endmacro %}
 
 
-{% macro _refuse_many_terms(verb, terms) %}
-  {% if terms | length > 50 %}
-    {% set names = terms | map(attribute='predictor.name') | unique | list %}
-    {% set remedy = 'That makes ' ~ terms | length ~ ' terms, and the limit is 50.'
-      ~ ' Use fewer predictors or levels, or move a category to `group_by`.' %}
+{% macro _refuse_many_terms(verb, predictors, n_terms) %}
+  {% set names = predictors | map(attribute='name') | list %}
+  {% set n_numbers = predictors | rejectattr('levels') | list | length %}
+  {% if n_numbers > 50 %}
+    {% set remedy = 'That makes ' ~ n_numbers ~ ' numeric terms, and the limit is 50. Use fewer predictors.' %}
+    {% do dbt_ols._refuse(verb, 'x', names, remedy) %}
+  {% elif n_terms > 200 %}
+    {% set remedy = 'That makes ' ~ n_terms ~ ' terms, and the limit is 200.'
+      ~ ' Use fewer predictors or levels, or move a category to `absorb` or `group_by`.' %}
     {% do dbt_ols._refuse(verb, 'x', names, remedy) %}
   {% endif %}
-{% endmacro %}
-
-
-{#- The names that a stored row must share with its reader, as one text. A comma within a name is doubled. -#}
-{% macro _signature(spec, groups) %}
-  {% set arguments = {'x': spec.slots | map(attribute='key')} %}
-  {% do arguments.update({'group_by': groups | map(attribute='name') | map('lower')} if groups else {}) %}
-  {% set parts = [] %}
-  {% for argument, names in arguments.items() %}
-    {% set escaped = names | sort(case_sensitive=true) | map('replace', ',', ',,') %}
-    {% do parts.append(argument ~ ' [' ~ escaped | join(', ') ~ ']') %}
-  {% endfor %}
-  {% do return(parts | join(' and ')) %}
 {% endmacro %}

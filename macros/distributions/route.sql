@@ -4,7 +4,9 @@
 -#}
 {% macro _distribution_route() %}
   {% set choices = ['python', 'sql'] if adapter.type() == 'duckdb' else ['sql'] %}
-  {% set forced = var('dbt_ols_distributions', none) %}
+  {#- A model sees the vars of its own project, where those under the package's name are one mapping. -#}
+  {% set scoped = var('dbt_ols', {}) %}
+  {% set forced = var('dbt_ols_distributions', scoped.get('dbt_ols_distributions') if scoped is mapping else none) %}
   {% if forced in choices %}
     {% do return(forced) %}
   {% elif forced is not none %}

@@ -32,7 +32,7 @@
     {% set t = root.t %}
     {% set odds = t * t / df %}
     {% set density = peak * (e ** (-t * t / 2) if df > 1e20 else (1 + odds) ** (-(df + 1) / 2)) %}
-    {#- `_is_beta_tail`, with a = df/2 and b = 1/2. -#}
+    {#- The tail, as in `_with_incomplete_beta`, with a = df/2 and b = 1/2. -#}
     {% if odds > 3.5 / (df / 2 + 2) %}
       {% set ratio = dbt_ols._beta_ratio(df / 2, 0.5, 1 / odds) %}
       {% set step = (t * density * ratio / (1 - level)) ** (ratio / 2) %}

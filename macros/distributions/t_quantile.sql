@@ -4,24 +4,16 @@
 
     t = √(df (e^2h - 1)) = √(2 df e^h sinh h),   h = y² / (2 df - 1)
 -#}
-{% macro _with_t_quantile(source, level, df, name) -%}
-  {%- set engine = dbt_ols._engine() -%}
-  {%- set solved = dbt_ols._solve_t_quantiles(level, 40) -%}
-  {%- set y = dbt_ols._hill_series(solved.normal, df) -%}
-with _ols_dist_series as (
-  select *, pow({{ y }}, 2) / (2e0 * {{ df }} - 1) as _ols_dist_h
-  from {{ source }}
-)
-select
-  {{ engine.star_except.format('_ols_dist_h') }},
-  case
-    when {{ df }} <= {{ solved.by_df | length }} then {{ engine.element.format(
-      list=engine.list.format(solved.by_df | join(', ')), position='cast(' ~ df ~ ' as int)'
-    ) }}
-    else sqrt(2e0 * {{ df }} * exp(_ols_dist_h) * sinh(_ols_dist_h))
-  end as {{ name }}
-from _ols_dist_series
-{%- endmacro %}
+{% macro _with_t_quantile(frame, level, df, name) %}
+  {% set solved = dbt_ols._solve_t_quantiles(level, 40) %}
+  {% set series = dbt_ols._derive(frame, 'series', {
+    'hill': 'pow(' ~ dbt_ols._hill_series(solved.normal, df) ~ ', 2) / (2e0 * ' ~ df ~ ' - 1)',
+  }) %}
+  {% set looked_up = 'element_at(array(' ~ solved.by_df | join(', ') ~ '), cast(' ~ df ~ ' as int))' %}
+  {% do return(dbt_ols._derive(series, 'critical', {
+    name: 'case when ' ~ df ~ ' <= 40 then ' ~ looked_up ~ ' else sqrt(2e0 * ' ~ df ~ ' * exp(hill) * sinh(hill)) end',
+  }, drop=['hill'])) %}
+{% endmacro %}
 
 
 {#- Hill's expansion of y about the normal quantile z: y = z + Σ z P_k(z²) / (48 (df - 1/2)²)^k. -#}

@@ -1,39 +1,66 @@
 {#-
-  All that differs between engines. Most entries are SQL fragments or `str.format` templates. The less plain ones:
+  All that differs between engines. An adapter gets a dialect from a macro `<adapter>__ols_dialect`, which returns
+  these entries. Most are `str.format` templates, in which {0} is a column of any type.
 
-    setup               a statement to run first, or none
-    computed_once       a CTE whose readers share one result;   streamed   one that each reader runs again
-    small_right_side    a hint that a join's `r` is small
-    most_column_terms   the most terms whose arrays are kept as a column per cell
-    exact_sum           the most accurate sum;   sum_error   its relative error
-    lane                a small hash of a value, for `_sum_rows`; none where lanes gain nothing
-    from_number, from_text, date_days, microseconds   conversions that can be planned for a column of any type
+    quote, escapes       how names and text are quoted
+    star_except          every column but some
+    raise, as_text       an error from a list of parts, and one such part
+    words                SQL's words that the templates use, beyond the notation's own
+    spellings            (pattern, replacement): the notation's functions under the engine's names
+
+    shared, streamed     a CTE whose readers share one result, and one that each reader runs again
+    sealed, most_steps   a CTE that is analysed by itself, and how many steps it may hold; none if there is no limit
+    small_right_side     a hint that a join's `r` is small
+    has_loops            whether recursive CTEs can aggregate
+    most_column_terms    the most terms whose arrays are solved as a column per cell
+    most_direct_terms    the most terms for which robust errors apply the inverse to every row
+    blanks               constant columns that the conversions read
+
+    exact_sum            the most accurate sum;   sum_error   its relative error
+    lanes                what deals rows into shorter sums, for one group, for many, and for groups of known n_obs
+    struct, field, fold, total, first_not_null, row_id   the rest of the functions that differ in more than name
+
+    kind                 float, exact, time, zoned, string or other
+    from_number, from_text, micros, nanos, exact_rest, from_micros   conversions that can be planned for any type
+    column_names, public_columns, with_columns, as_model, optional_field, types   ways to read a relation whose columns are unknown
 -#}
 {% macro _engine() %}
-  {% if adapter.type() not in ['duckdb', 'spark'] %}
-    {% do exceptions.raise_compiler_error(
-      "dbt_ols runs on the duckdb and spark adapters, and this target uses " ~ adapter.type()
-      ~ ". Build this model on a duckdb or spark target."
-    ) %}
-  {% endif %}
   {% do return(adapter.dispatch('ols_dialect', 'dbt_ols')()) %}
+{% endmacro %}
+
+
+{% macro default__ols_dialect() %}
+  {% do exceptions.raise_compiler_error(
+    'dbt_ols runs on the duckdb and spark adapters, and this target uses ' ~ adapter.type()
+    ~ '. Build this model on a duckdb or spark target, or supply a macro ' ~ adapter.type() ~ '__ols_dialect.'
+  ) %}
 {% endmacro %}
 
 
 {#- Any text as a string literal. -#}
 {% macro _literal(engine, text) %}
-  {% set pieces = [] %}
-  {% for piece in modules.re.split("([\\\\'$])", text) %}
-    {% do pieces.append(engine.escapes.get(piece, piece)) %}
+  {% set escaped = namespace(text=text) %}
+  {% for character, escape in engine.escapes %}
+    {% set escaped.text = escaped.text | replace(character, escape) %}
   {% endfor %}
-  {% do return("'" ~ pieces | join ~ "'") %}
+  {% do return("'" ~ escaped.text ~ "'") %}
+{% endmacro %}
+
+
+{#- Any text as a list of literals that each fit on a line. -#}
+{% macro _short_literals(engine, text) %}
+  {% set literals = [] %}
+  {% for piece in modules.re.findall('(?s).{1,120}(?:[ ;]|$)|.{1,120}', text) %}
+    {% do literals.append(dbt_ols._literal(engine, piece)) %}
+  {% endfor %}
+  {% do return(literals) %}
 {% endmacro %}
 
 
 {#- Any text as a column name. Spark would substitute `${...}` even in quotes, so that goes in a literal. -#}
 {% macro _identifier(engine, name) %}
   {% set quoted = engine.quote ~ name.replace(engine.quote, engine.quote * 2) ~ engine.quote %}
-  {% set needs_escapes = '${' in name and '$' in engine.escapes %}
+  {% set needs_escapes = '${' in name and '$' in engine.escapes | map('first') %}
   {% do return('identifier(' ~ dbt_ols._literal(engine, quoted) ~ ')' if needs_escapes else quoted) %}
 {% endmacro %}
 
@@ -42,7 +69,7 @@
 {% macro _struct(engine, fields) %}
   {% set entries = [] %}
   {% for name, value in fields.items() %}
-    {% do entries.append(engine.field.format(name=name, value=value)) %}
+    {% do entries.append(engine.field.format(name, value)) %}
   {% endfor %}
   {% do return(engine.struct.format(entries | join(', '))) %}
 {% endmacro %}

@@ -1,45 +1,97 @@
 {% macro spark__ols_dialect() %}
   {#- Spark checks a cast even in a dead branch, so a column of the wrong type is swapped for NULL. -#}
   {% set if_type = "identifier(case when typeof({0}) rlike '^(%s)$' then '{0}' else '_ols_blank' end)" %}
+  {% set number = if_type % '.*int|float|double|decimal.*|boolean' %}
+  {% set exact = if_type % '.*int|decimal.*|string' %}
+
+  {#- Veltkamp's split. Heads have 14 bits, so a lane's sum of them does not round, and the tails are small. -#}
+  {% set head = '(({0}) * 549755813889e0 - (({0}) * 549755813889e0 - ({0})))' %}
+  {% set parenthesised = '((?:[^()]|\\((?:[^()]|\\([^()]*\\))*\\))*)' %}
 
   {#-
-    setup           each chained CTE takes the analyser a few of its 100 rounds
-    computed_once   Spark inlines any CTE, and copies its readers' filters into it, unless it is random
+    spellings   `explode` makes Spark infer a filter, which it cannot apply to a shared CTE
+    shared      Spark inlines any CTE, and copies its readers' filters into it, unless it is random
+    sealed      each chained step takes a few of the analyser's 100 rounds, and a lateral subquery gets its own 100
+    lanes       Spark has no compensated sum, and a long plain one drifts on repeated values
+    exact_rest  beyond a BIGINT, the two are compared modulo 4e15, as a DOUBLE has no exact cast to DECIMAL
   -#}
   {% do return({
-    'setup': 'set spark.sql.analyzer.maxIterations = 2000',
     'quote': '`',
-    'escapes': {"'": '\\u0027', '\\': '\\\\', '$': '\\u0024'},
+    'escapes': [('\\', '\\\\'), ("'", '\\u0027'), ('$', '\\u0024')],
     'star_except': '* except ({})',
-    'raise': 'raise_error({})',
+    'raise': "raise_error(concat_ws('', {}))",
+    'as_text': 'cast({} as string)',
+    'words': ['rlike', 'microsecond', 'timestamp_ntz'],
+    'spellings': [
+      ('\\belement_at\\(', 'try_element_at('),
+      ('\\bone_to\\(' ~ parenthesised ~ '\\)', 'slice(sequence(1, (\\1) + 1), 1, \\1)'),
+      ('\\bexplode\\(', 'explode_outer('),
+      ('\\bsort_ascending\\(', 'sort_array('),
+      ('\\bzeros\\(', 'array_repeat(0e0, '),
+      ('\\bsublist\\(', 'slice('),
+      ('\\brunning_sum\\(', 'sum('),
+      ('\\blist_of_doubles\\b', 'array<double>'),
+    ],
 
-    'computed_once': '{name} as (select * except (_ols_once)'
-      ~ ' from (select *, rand() as _ols_once from (\n{query}\n)) where _ols_once >= 0)',
-    'streamed': '{name} as (\n{query}\n)',
+    'shared': '{0} as (select * except (_ols_once)'
+      ~ ' from (select *, rand() as _ols_once from (\n{1}\n)) where _ols_once >= 0)',
+    'streamed': '{0} as (\n{1}\n)',
+    'sealed': '  select _ols_sealed.* from (select 1 as _ols_one), lateral (\n{}\n) as _ols_sealed',
+    'most_steps': 12,
     'small_right_side': '/*+ broadcast(r) */ ',
+    'has_loops': false,
     'most_column_terms': 2,
+    'most_direct_terms': 64,
+    'blanks': {'blank': 'null'},
 
-    'exact_sum': 'sum',
-    'sum_error': '1.1e-16 * (2 + sqrt(n_obs))',
-    'lane': none,
-    'first_not_null': 'first_value({}) ignore nulls',
-
-    'struct': 'named_struct({})',
-    'field': "'{name}', {value}",
+    'exact_sum': 'sum(' ~ head ~ ') + sum(({0}) - ' ~ head ~ ')',
+    'sum_error': '4.4e-16',
+    'lanes': {
+      'one': 'monotonically_increasing_id() >> 10',
+      'many': 'monotonically_increasing_id() >> 16',
+      'known': 'monotonically_increasing_id() % (1 + (n_obs >> 9))',
+    },
     'list': 'array({})',
-    'list_of_doubles': 'array<double>',
-    'element': 'element_at({list}, {position})',
-    'halve': 'shiftright({}, 1)',
-    'one_to': 'slice(sequence(1, {0} + 1), 1, {0})',
-    'map': 'transform({list}, {item} -> {body})',
+    'struct': 'named_struct({})',
+    'field': "'{0}', {1}",
     'fold': 'aggregate({list}, {start}, ({state}, {item}) -> {body})',
-    'total': 'aggregate({}, 0e0, (so_far, addend) -> so_far + addend)',
-    'unnest': 'explode({})',
+    'total': 'aggregate({}, 0e0, (so_far, addend) -> so_far + coalesce(addend, 0e0))',
+    'first_not_null': 'first_value({}) ignore nulls',
+    'row_id': 'monotonically_increasing_id()',
 
-    'from_number': 'cast(' ~ if_type % '.*int|float|double|decimal.*|boolean' ~ ' as double)',
+    'kind': "case when typeof({0}) in ('double', 'float') then 'float'
+      when typeof({0}) rlike '^([a-z]*int|boolean|decimal.*)$' then 'exact'
+      when typeof({0}) in ('date', 'timestamp_ntz') then 'time'
+      when typeof({0}) = 'timestamp' then 'zoned'
+      when typeof({0}) rlike '^(string|(var)?char)' then 'string' else 'other' end",
+    'from_number': 'cast(' ~ number ~ ' as double)',
     'from_text': "case when {0} not rlike '(?i)[0-9.][df]$|x' then try_cast({0} as double) end",
-    'date_days': 'unix_date(' ~ if_type % 'date' ~ ')',
-    'microseconds': 'coalesce(unix_micros(' ~ if_type % 'timestamp' ~ '), timestampdiff(microsecond, '
-      ~ "timestamp_ntz '1970-01-01 00:00:00', cast(" ~ if_type % 'date|timestamp_ntz' ~ ' as timestamp_ntz)))',
+    'micros': {
+      'time': "timestampdiff(microsecond, timestamp_ntz '1970-01-01 00:00:00', cast("
+        ~ if_type % 'date|timestamp_ntz' ~ ' as timestamp_ntz))',
+      'zoned': 'unix_micros(' ~ if_type % 'timestamp' ~ ')',
+    },
+    'nanos': '0',
+    'exact_rest': 'coalesce(
+      cast(try_cast(' ~ exact ~ ' as decimal(38, 18)) - try_cast({1} as bigint) as double) - {1} % 1,
+      pmod(cast(try_cast(' ~ exact ~ ' as decimal(38, 0)) % 4000000000000000 as double) - {1} % 4e15 + 2e15, 4e15)
+        - 2e15, 0)',
+    'from_micros': {
+      'time': "timestampadd(microsecond, {}, timestamp_ntz '1970-01-01 00:00:00')", 'zoned': 'timestamp_micros({})',
+    },
+
+    'column_names': "(select any_value(json_object_keys(lower(to_json(struct(_ols_probe.*),"
+      ~ " map('ignoreNullFields', 'false'))))) from (select 1 as _ols_one)"
+      ~ ' left join (select * from {} limit 0) as _ols_probe on true)',
+    'public_columns': none,
+    'with_columns': 'select * from {0}\n  natural left join (select {1} where false) as _ols_lacking',
+    'as_model': "identifier(case when typeof(_model) like 'struct%' then '_model' else '_ols_no_model' end)",
+    'types': {'field': '{0} {1}', 'list': 'array<{}>', 'struct': 'struct<{}>'},
+    'optional_field': "identifier(case when typeof(_model) like '%{0}%' then '_model.{0}' else '_ols_no_field' end)",
   }) %}
+{% endmacro %}
+
+
+{% macro databricks__ols_dialect() %}
+  {% do return(dbt_ols.spark__ols_dialect()) %}
 {% endmacro %}

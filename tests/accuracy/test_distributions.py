@@ -12,6 +12,7 @@ import pytest
 from scipy import special
 
 from support.project import DbtError, Project
+from support.steps import step_query
 from support.warehouse import spark_output
 
 TOLERANCE = 1e-9
@@ -19,9 +20,9 @@ DEGREES = [1, 2, 3, 4, 5, 7, 10, 15, 24, 39, 40, 41, 60, 100, 300, *(10**k for k
 TAILS = [1 - 1e-9, 0.9, 0.5, 0.2, 0.05, 0.01, 1e-3, 1e-5, 1e-10, 1e-30, 1e-100, 1e-200, 1e-300]
 LEVELS = [1e-100, 1e-9, 0.1, 0.5, 0.8, 0.9, 0.95, 0.98, 0.99, 0.999, 0.999999]
 
-T_P_VALUE = "dbt_ols._with_t_p_value('inputs', 'statistic', 'df', 'answer')"
-F_P_VALUE = "dbt_ols._with_f_p_value('inputs', 'statistic', 'df1', 'df', 'answer')"
-T_CRITICAL = "dbt_ols._with_t_critical('inputs', 0.95, 'df', 'answer')"
+T_P_VALUE = "dbt_ols._with_t_p_value(inputs, 'statistic', 'df', 'answer')"
+F_P_VALUE = "dbt_ols._with_f_p_value(inputs, 'statistic', 'df1', 'df', 'answer')"
+T_CRITICAL = "dbt_ols._with_t_critical(inputs, 0.95, 'df', 'answer')"
 each_function = pytest.mark.parametrize(
     "call", [T_P_VALUE, F_P_VALUE, T_CRITICAL], ids=["t", "f", "critical"]
 )
@@ -35,7 +36,8 @@ each_route = pytest.mark.parametrize(
 
 
 def query(call, inputs="select * from distribution_inputs"):
-    return f"with inputs as ({inputs}), answers as ({{{{ {call} }}}}) select * from answers"
+    step = step_query(call, f"({inputs}) as given", statistic="", df1="", df="")
+    return f"with answers as ({step}) select * from answers"
 
 
 def exact_tail(f, df1, df):
@@ -72,7 +74,7 @@ def t_cases():
 
 @functools.cache
 def f_cases():
-    pairs = itertools.product([1, 2, 3, 6, 13, 30, 49, 50], DEGREES)
+    pairs = itertools.product([1, 2, 3, 6, 13, 30, 49, 50, 120, 200], DEGREES)
     points = [(root**2, df1, df) for df1, df in pairs for root in root_f_grid(df1, df)]
     points += [(1e308, 50, 1), (1e300, 50, 2)]
     return [

@@ -133,10 +133,8 @@ def test_a_run_that_calls_no_udf_does_not_import_scipy(project):
 def test_the_plugin_loads_from_the_dbt_package_alone(tmp_path):
     folder = "dbt_packages/dbt_ols/python_udfs"
     project = Project(tmp_path, plugins=PLUGIN, module_paths=[folder])
-    project.models(
-        stored="{{ config(materialized='table') }} with inputs as (select 2 as t, 5 as df)"
-        " from ({{ dbt_ols._with_t_p_value('inputs', 't', 'df', 'p') }})"
-    )
+    fit = "dbt_ols.fit('(values (1, 3), (2, 5), (3, 8)) as points (x, y)', 'y', 'x')"
+    project.models(stored=f"{{{{ config(materialized='table') }}}} from {{{{ {fit} }}}}")
     uninstall = "sys.path = [entry for entry in sys.path if not entry.endswith('python_udfs')]"
     modules = modules_after_dbt_run(project, setup=uninstall)
     assert "scipy" in modules

@@ -79,10 +79,14 @@ def test_two_signs_are_not_a_number(warehouse, text):
 @duckdb_only
 @pytest.mark.parametrize("verb", ["fit", "moments", "predict", "residuals", "evaluate"])
 @pytest.mark.parametrize("column", ["_ols_input_1", "_ols_mask", "_OLS_Status"])
-def test_a_column_with_a_private_name_is_refused(warehouse, line, verb, column):
+def test_a_column_with_a_private_name_is_refused_or_unread(warehouse, line, verb, column):
     warehouse.store("private_names", f"select *, 1 as {column} from {line.data}")
-    fit = [] if verb in ("fit", "moments") else [line.table]
-    assert_refused(warehouse, Call(verb, *fit, "private_names", y="y", x="x"), "_ols_")
+    if verb in ("fit", "moments"):
+        # These keep none of the data's columns, so the name cannot matter.
+        results = [Call(verb, data, y="y", x="x").select() for data in ("private_names", line.data)]
+        assert warehouse.rows(results[0]) == warehouse.rows(results[1])
+    else:
+        assert_refused(warehouse, Call(verb, line.table, "private_names", y="y", x="x"), "_ols_")
 
 
 @duckdb_only

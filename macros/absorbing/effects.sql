@@ -1,0 +1,75 @@
+{#-
+  The least-squares effects of the absorbed levels on each column value[i]. With one effect, they are the levels' means.
+
+    tables   for each effect N, a row per level: effect_N[i], level_weight_N, level_obs_N, component_N
+    groups   the counts, mean[i], and `_absorbed_tallies`:
+      n_effects     the degrees of freedom that the effects take
+      effect_df     Σ (levels − 1) over the effects that are not nested in a cluster
+      leftover[i]   about the most that Σ w·(error of the effects)² can be
+-#}
+{% macro _fit_effects(spec, rows) %}
+  {% set sums = dict(dbt_ols._counts(spec), **{'total[i]': ('exact_sum', dbt_ols._times_weight(spec) ~ 'value[i]')}) %}
+  {% set by_level = dict(sums, **dbt_ols._cluster_ranges(spec)) %}
+  {% set cells = dbt_ols._sum_rows(rows, by_level, dbt_ols._level_names(spec)) %}
+  {% set merges = dbt_ols._merging(cells, by_level) %}
+  {% set by_group = dict(cells, key_names=rows.key_names) %}
+  {% set has_two = spec.absorb | length == 2 %}
+  {% set levels = dbt_ols._aggregate(by_group, 'levels', merges, ['level_1']) if has_two else cells %}
+
+  {% set weight = 'weight' if spec.weights else 'cast(n_obs as double)' %}
+  {% set first = dbt_ols._derive(levels, 'means', {
+    'effect_1[i]': 'total[i] / ' ~ weight, 'level_weight_1': weight, 'level_obs_1': 'n_obs', 'component_1': 'cast(0 as bigint)',
+  }, keep=[], where='n_obs > 0') %}
+  {% set counted = dbt_ols._aggregate(dict(levels, key_names=rows.key_names), 'counted', dict(
+    dbt_ols._merging(levels, sums), **dbt_ols._level_counts(spec, 1, 'n_obs > 0')
+  )) %}
+
+  {% set known = {
+    'n_effects': 'n_levels_1', 'is_converged': 'true', 'leftover[i]': '0e0', 'effect_df': dbt_ols._effect_df(spec, 1),
+  } %}
+  {% set tables = [first] %}
+  {% if has_two %}
+    {% set tables, second = dbt_ols._two_effects(spec, by_group, first, weight) %}
+    {% set counted = dbt_ols._join(counted, second, 'counted', 'left') %}
+    {% set known = {
+      'n_effects': 'n_levels_1 + coalesce(n_levels_2 - n_components, 0)',
+      'is_converged': 'coalesce(n_unsettled, 0) = 0',
+      'effect_df': known.effect_df ~ ' + ' ~ dbt_ols._effect_df(spec, 2),
+    } %}
+  {% endif %}
+  {% do known.update(dict(dbt_ols._plain_weights(spec), **{'mean[i]': 'total[i] / nullif(' ~ weight ~ ', 0)'})) %}
+  {% set kept = dbt_ols._counts(spec) | list + (['leftover'] if has_two else []) %}
+  {% do return({'tables': tables, 'groups': dbt_ols._derive(counted, 'groups', known, keep=kept)}) %}
+{% endmacro %}
+
+
+{#- The aggregates that show whether some rows lie in one cluster. -#}
+{% macro _cluster_ranges(spec) %}
+  {% set ranges = {} %}
+  {% for cluster in spec.clusters %}
+    {% set value = 'case when mask = 0 then cluster_' ~ loop.index ~ ' end' %}
+    {% do ranges.update({'least_cluster_' ~ loop.index: ('min', value), 'most_cluster_' ~ loop.index: ('max', value)}) %}
+  {% endfor %}
+  {% do return(ranges) %}
+{% endmacro %}
+
+
+{#- The aggregates, over the levels of effect N, that count those in use and those that span clusters. -#}
+{% macro _level_counts(spec, n, is_used) %}
+  {% set counts = {'n_levels_' ~ n: ('count', 'case when ' ~ is_used ~ ' then 1 end')} %}
+  {% for cluster in spec.clusters %}
+    {% set spans = 'case when least_cluster_{0} < most_cluster_{0} then 1 end'.format(loop.index) %}
+    {% do counts.update({'n_across_{}_{}'.format(n, loop.index): ('count', spans)}) %}
+  {% endfor %}
+  {% do return(counts) %}
+{% endmacro %}
+
+
+{#- The formula for what effect N adds to K in a clustered error's factor: nothing, if it is nested in a cluster. -#}
+{% macro _effect_df(spec, n) %}
+  {% set tests = ['true'] %}
+  {% for cluster in spec.clusters %}
+    {% do tests.append('n_across_{}_{} > 0'.format(n, loop.index)) %}
+  {% endfor %}
+  {% do return('case when ' ~ tests | join(' and ') ~ ' then n_levels_' ~ n ~ ' - 1 else 0 end') %}
+{% endmacro %}

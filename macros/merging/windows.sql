@@ -1,0 +1,133 @@
+{#- The sums of each group's window, for each value of the last key, from the `sums` of each value alone. -#}
+{% macro _over_windows(spec, sums) %}
+  {% set centred = dbt_ols._centre(dbt_ols._pack(sums) if sums.size > 12 else sums) %}
+  {% set kept = dbt_ols._merged_tallies(spec) | map('replace', '[k]', '') | list + ['anchor', 'mean_gap', 'a'] %}
+  {% set batches = dbt_ols._as_pairs(spec, centred) if centred.listed else dbt_ols._only(centred, kept) %}
+  {% set merged = dbt_ols._merge(spec, dbt_ols._window_parts(spec, batches, kept)) %}
+  {% do return(dbt_ols._from_pairs(spec, merged) if centred.listed else merged) %}
+{% endmacro %}
+
+
+{#-
+  For each value of the last key, the batches that make up its window: one or two, whatever its length.
+
+  The axis is cut into blocks as long as the window (van Herk's method). A window is then the end of one
+  block and the start of the next, and each of those is a running merge. Nothing is ever subtracted,
+  so a batch of huge values leaves no trace once it is out of the window.
+-#}
+{% macro _window_parts(spec, batches, kept) %}
+  {% do dbt_ols._stage(batches, 'anchor[i] mean_gap[i] a[i,j]', 'window',
+    "A window is the end of one block of the axis and the start of the next. Each is a running merge."
+  ) %}
+  {% set order, groups = batches.key_names[-1], batches.key_names[:-1] %}
+  {% set columns = {'kind': spec.engine.kind.format(order)} %}
+  {% for name, sql in spec.engine.blanks.items() %}
+    {% do columns.update({'_ols_' ~ name: sql}) %}
+  {% endfor %}
+  {% set guard = dbt_ols._guard([dbt_ols._not_text(spec, batches, order, spec.runs_over.name)]) %}
+  {% set steps = dbt_ols._derive(batches, 'steps', columns, keep=kept, where=guard) %}
+  {% if not spec.window %}
+    {% do return(dbt_ols._running_merge(spec, steps, groups + [order ~ ' is null'], order ~ ' asc', kept)) %}
+  {% endif %}
+
+  {% set placed = dbt_ols._blocks(spec, steps, order) %}
+  {% set forwards = dbt_ols._derive(placed, 'forwards', {'role': '0'}) %}
+  {% set backwards = dbt_ols._derive(placed, 'backwards', {'role': '2', 'place': '-place'}) %}
+
+  {#- An empty batch where the window opens collects the rest of the block before. It sorts ahead of a batch there. -#}
+  {% set empty = dict(dbt_ols._each_column(placed, kept, 'null'), role='1', place='-opening', block='block - 1') %}
+  {% set openings = dbt_ols._derive(placed, 'openings', empty) %}
+  {% set names = kept + ['role', 'place', 'block'] %}
+  {% set entries = dbt_ols._union([(forwards, none), (backwards, none), (openings, none)], 'entries', names) %}
+  {% set merged = dbt_ols._running_merge(spec, entries, groups + ['role = 0', 'block'], 'place asc, role asc', kept + ['role']) %}
+  {% do return(dbt_ols._derive(merged, 'parts', keep=kept, where='role < 2')) %}
+{% endmacro %}
+
+
+{#-
+  Where each batch falls: its place on an integer axis; opening, the last place before its window; and its block.
+  Days and months follow the calendar, which for a time with a zone is that of the connection.
+-#}
+{% macro _blocks(spec, batches, order) %}
+  {% set window, engine = spec.window, spec.engine %}
+  {% set wrong_kind = dbt_ols._raise(spec, [
+    '`window` is ' ~ window.given ~ ', but `' ~ spec.runs_over.name ~ '` is ', ['typeof(' ~ order ~ ')'],
+    ". Use a number for an integer `order_by`, and text such as '28 days' for a date.",
+  ]) %}
+  {% if window.unit == 'step' %}
+    {% set place = 'cast(cast(' ~ order ~ ' as string) as bigint)' %}
+    {% set is_right = "kind = 'exact' and lower(typeof(" ~ order ~ ")) like '%int%'" %}
+  {% else %}
+    {% set place, is_right = dbt_ols._micros(engine, order, 'kind'), "kind in ('time', 'zoned')" %}
+  {% endif %}
+  {% set placed = dbt_ols._derive(batches, 'places', {'place': place}, where=dbt_ols._guard([('not (' ~ is_right ~ ')', wrong_kind)])) %}
+  {% if window.unit in ['step', 'second'] %}
+    {% set length = window.size * (1000000 if window.unit == 'second' else 1) %}
+    {% do return(dbt_ols._derive(placed, 'blocks', {'opening': 'place - ' ~ length, 'block': dbt_ols._whole_times('place', length)})) %}
+  {% endif %}
+
+  {% set earlier = " - interval '" ~ window.size ~ "' " ~ window.unit ~ ')' %}
+  {% set dated = dbt_ols._derive(placed, 'dates', {
+    'local_date': "case kind when 'zoned' then cast({} as date) else cast({} as date) end".format(
+      engine.from_micros.zoned.format('place'), engine.from_micros.time.format('place')
+    ),
+    'zoned_opening': "case when kind = 'zoned' then (" ~ engine.from_micros.zoned.format('place') ~ earlier ~ ' end',
+    'time_opening': '(' ~ engine.from_micros.time.format('place') ~ earlier,
+  }) %}
+  {% set count = '(12 * year(local_date) + month(local_date))' if window.unit == 'month'
+    else "datediff(day, date '1970-01-01', local_date)" %}
+  {% do return(dbt_ols._derive(dated, 'blocks', {
+    'opening': 'coalesce(' ~ engine.micros.zoned.format('zoned_opening') ~ ', ' ~ engine.micros.time.format('time_opening') ~ ')',
+    'block': dbt_ols._whole_times(count, window.size),
+  })) %}
+{% endmacro %}
+
+
+{#- How many times `step` goes into an integer, rounded down. Division alone rounds towards zero. -#}
+{% macro _whole_times(integer, step) %}
+  {% do return('div({0} - ({0} % {1} + {1}) % {1}, {1})'.format(integer, step)) %}
+{% endmacro %}
+
+
+{#-
+  Each batch merged with all before it in its partition (Welford's update, for batches):
+
+    a[i,j] = Σ a[i,j] + weight·weight_before / (weight + weight_before) · jump[i]·jump[j]
+
+  where jump is the batch's mean less the mean before it. Every addend is a sum of squares.
+-#}
+{% macro _running_merge(spec, batches, partition, order, kept) %}
+  {% set ordering = 'partition by ' ~ partition | join(', ') ~ ' order by ' ~ order %}
+  {% set so_far = ' over (' ~ ordering ~ ' rows between unbounded preceding and current row)' %}
+  {% set before = ' over (' ~ ordering ~ ' rows between unbounded preceding and 1 preceding)' %}
+
+  {% set running = {'own_weight': 'weight', 'base[i]': spec.engine.first_not_null.format('anchor[i]') ~ so_far} %}
+  {% for target, aggregate in dbt_ols._merged_tallies(spec).items() %}
+    {% set function = {'tally': 'sum', 'exact_sum': 'running_sum'}.get(aggregate[0], aggregate[0]) %}
+    {% do running.update({target: function ~ '(' ~ target ~ ')' ~ so_far}) %}
+  {% endfor %}
+  {% set gaps = dbt_ols._derive(dbt_ols._derive(batches, 'based', running), 'gaps', {
+    'gap[i]': 'anchor[i] - base[i] + mean_gap[i]',
+    'mean[i]': 'anchor[i] + mean_gap[i]',
+  }) %}
+  {% set totals = dbt_ols._derive(gaps, 'running_totals', {
+    'weight_before': 'running_sum(own_weight)' ~ before,
+    'gaps_before[i]': 'coalesce(running_sum(own_weight * gap[i])' ~ before ~ ', 0)',
+    'means_before[i]': 'coalesce(running_sum(own_weight * mean[i])' ~ before ~ ', 0)',
+  }) %}
+
+  {#- The first batch is the anchor, unless it is an outlier and zero is nearer. -#}
+  {% set is_outlier = 'abs(base[i]) * weight > 4 * abs(means_before[i] + coalesce(own_weight * mean[i], 0))' %}
+  {% set nearer = 'case when ' ~ is_outlier ~ ' then {0} else {1} end' %}
+  {% set anchored = dbt_ols._derive(totals, 'anchored', {
+    'anchor[i]': nearer.format('0e0', 'base[i]'),
+    'gap[i]': nearer.format('mean[i]', 'gap[i]'),
+    'total_before[i]': nearer.format('means_before[i]', 'gaps_before[i]'),
+  }) %}
+  {% set jump = '(gap[{0}] - total_before[{0}] / weight_before)' %}
+  {% set addend = 'coalesce(own_weight * weight_before / weight * ' ~ jump.format('i') ~ ' * ' ~ jump.format('j') ~ ', 0)' %}
+  {% do return(dbt_ols._derive(anchored, 'running', {
+    'mean_gap[i]': '(total_before[i] + coalesce(own_weight * gap[i], 0)) / weight',
+    'a[i,j]': 'running_sum(a[i,j] + ' ~ addend ~ ')' ~ so_far,
+  }, keep=kept)) %}
+{% endmacro %}

@@ -1,0 +1,181 @@
+{#-
+  The stages state their maths as SQL with subscripts, and this file turns that into an engine's SQL.
+
+    v[i], a[i,j]     a cell of a vector, or of a symmetric matrix
+    i, j, h          run over the terms, then y;   k, m, n   run over the terms only
+                     a[i,j] itself is the upper triangle's, where i ≤ j
+    y                the response's index;         p         the pivot's index, during a sweep
+    sum{m: ...}      a sum over an index; `any` and `list` are alike (reductions.sql)
+    CAPITALS         a constant (tolerances.sql)
+
+  A frame (query/ctes.sql) holds each array as one column per cell or, if it is `listed`, as one list.
+  Columns run fastest, but their text grows as terms³; a formula on lists is one lambda at any size.
+  Functions on lists go by Spark's names, with `x -> ...` for a lambda, and each engine's `spellings` rename them.
+  Any other word must be a column of the frame. Fields and quoted text are left alone.
+
+  A call of a macro is slow, so all the formulas of a step are handled at once, joined by §.
+-#}
+
+
+{#- The SQL of some jobs, each a (formula, bindings, alias). A formula is repeated for each binding of its indexes. -#}
+{% macro _render(frame, jobs) %}
+  {% set re = modules.re %}
+  {% set pieces = re.split("('[^']*'|\"[^\"]*\"|`[^`]*`)", jobs | map('first') | join('§')) %}
+  {#- Quoted text is hidden behind a mark of its own length. -#}
+  {% set masked -%}
+    {% for piece in pieces -%}
+      {{ piece if loop.index is odd else '‹' ~ loop.index0 ~ '~' * ([piece | length - 3, 0] | max) ~ '›' }}
+    {%- endfor %}
+  {%- endset %}
+  {% set resolved = dbt_ols._resolve_names(frame, re.sub('\\s+', ' ', masked)) %}
+  {% set reduced = dbt_ols._expand_reductions(frame, resolved) if '{' in resolved else resolved %}
+
+  {% if frame.listed %}
+    {% set cells = dbt_ols._list_cells(frame, reduced).split('§') %}
+    {% set items = [] %}
+    {% for job in jobs %}
+      {% do items.append(cells[loop.index0] | trim ~ job[2]) %}
+    {% endfor %}
+  {% else %}
+    {% set items = dbt_ols._column_cells(frame, reduced.split('§'), jobs) %}
+  {% endif %}
+
+  {% set sql = namespace(text=items | join('§')) %}
+  {% for pattern, replacement in frame.query.engine.spellings if items %}
+    {% set sql.text = re.sub(pattern, replacement, sql.text) %}
+  {% endfor %}
+  {% set finished = [] %}
+  {% for item in sql.text.split('§') if items %}
+    {% with lines = dbt_ols._wrap(item) if item | length > 150 else item %}
+      {% if '‹' in lines %}
+        {% set unmasked -%}
+          {% for part in re.split('‹(\\d+)~*›', lines) %}{{ part if loop.index is odd else pieces[part | int] }}{% endfor %}
+        {%- endset %}
+      {% endif %}
+      {% do finished.append(unmasked if '‹' in lines else lines) %}
+    {% endwith %}
+  {% endfor %}
+  {% do return(finished) %}
+{% endmacro %}
+
+
+{#- One formula as SQL. -#}
+{% macro _sql(frame, formula) %}
+  {% do return(dbt_ols._render(frame, [(formula, [{}], '')])[0]) %}
+{% endmacro %}
+
+
+{#- `text` with its constants filled in and its columns prefixed. Any unknown word, or wrong subscript, is an error. -#}
+{% macro _resolve_names(frame, text) %}
+  {% set re, query = modules.re, frame.query %}
+  {% set variables = re.findall('\\w+(?=(?:, \\w+\\)|\\))? -> )|(?<=[{])\\w+', text) | list %}
+  {% set words = re.findall('(?<![\\w.])[A-Za-z_]\\w*(?![\\w({])(?:\\[[^\\]]*\\])?', text) %}
+  {% set resolved = namespace(text=text) %}
+  {% for word in words | reject('in', query.words) | unique(case_sensitive=true) if frame.columns.get(word) != '' %}
+    {% with name = word.split('[')[0], indexes = re.findall('(?<=[\\[,])\\w+', word) %}
+      {% if name in query.constants %}
+        {% set resolved.text = re.sub('\\b' ~ name ~ '\\b', query.constants[name], resolved.text) %}
+      {% elif name in frame.columns %}
+        {% if indexes | length != query.arities[frame.columns[name]] and (indexes or not frame.listed) %}
+          {% do dbt_ols._fault(frame, word ~ ' does not match ' ~ name ~ '[' ~ frame.columns[name] ~ ']') %}
+        {% endif %}
+        {% for index in indexes if index not in ['k', 'm', 'n', 'p'] %}
+          {% if index in ['i', 'j', 'h', 'y'] %}
+            {% do dbt_ols._fault(frame, name ~ ' has no cell for y') if frame.columns[name] == 'k' else none %}
+          {% elif index.isdigit() %}
+            {% set is_beyond = frame.size is number and index | int > frame.size + (frame.columns[name] != 'k') | int %}
+            {% do dbt_ols._fault(frame, 'there is no cell ' ~ word) if is_beyond or index == '0' else none %}
+          {% elif not frame.listed or (index not in variables and frame.columns.get(index) != '') %}
+            {% do dbt_ols._fault(frame, word ~ ' has an unknown index') %}
+          {% endif %}
+        {% endfor %}
+      {% elif indexes or not (name in variables or name.startswith('_ols_')) %}
+        {% do dbt_ols._fault(frame, 'there is no column ' ~ name) %}
+      {% endif %}
+    {% endwith %}
+  {% endfor %}
+  {% if query.prefix and frame.columns %}
+    {% set column = '(?<![\\w.])(' ~ frame.columns | join('|') ~ ')(?![\\w({])' %}
+    {% set resolved.text = re.sub(column, query.prefix ~ '\\1', resolved.text) %}
+  {% endif %}
+  {% do return(resolved.text) %}
+{% endmacro %}
+
+
+{#- Each job's text at each of its bindings, with a column's name for every cell: a[2,1] is a_1_2. -#}
+{% macro _column_cells(frame, texts, jobs) %}
+  {% set y = frame.size + 1 %}
+  {% set labels = range(y) | list + ['y'] %}
+  {% set items = [] %}
+  {% for job in jobs %}
+    {% set parts = modules.re.split('\\[(\\w+),?(\\w*)\\]', texts[loop.index0] | trim ~ job[2]) %}
+    {% for first in (parts[1::3] + parts[2::3]) | select('in', 'i j h k m n p'.split()) | reject('in', job[1][0] if job[1] else 'ijk') %}
+      {% do dbt_ols._fault(frame, 'nothing sets the index ' ~ first ~ ' in ' ~ job[0]) %}
+    {% endfor %}
+    {% set tokens = parts | batch(3) | list %}
+    {#- The hot loop. It prints, since each call costs a sandbox check. -#}
+    {% for at in job[1] %}
+      {% set cell -%}
+        {% for token in tokens -%}
+          {{ token[0] }}
+          {%- if not loop.last -%}
+            {% with i = at[token[1]] or (y if token[1] == 'y' else token[1] | int),
+                    j = token[2] and (at[token[2]] or (y if token[2] == 'y' else token[2] | int)) -%}
+              {% if j %}_{{ labels[i if i < j else j] }}_{{ labels[j if i < j else i] }}{% else %}_{{ labels[i] }}{% endif %}
+            {%- endwith %}
+          {%- endif %}
+        {%- endfor %}
+      {%- endset %}
+      {% do items.append(cell) %}
+    {% endfor %}
+  {% endfor %}
+  {% do return(items) %}
+{% endmacro %}
+
+
+{#- `text` with every cell read from its list. -#}
+{% macro _list_cells(frame, text) %}
+  {% set y = frame.size + 1 if frame.size is number else '(' ~ frame.query.prefix ~ frame.size ~ ' + 1)' %}
+  {% set listed = namespace(text=text) %}
+  {% for subscript in modules.re.findall('(?<=\\[)[\\w,]+(?=\\])', text) | unique(case_sensitive=true) %}
+    {% set place = dbt_ols._place(*subscript.split(',')) if ',' in subscript else subscript %}
+    {% set cell = 'element_at(\\1, ' ~ place ~ ')' %}
+    {% set listed.text = modules.re.sub('(\\w+)\\[' ~ subscript ~ '\\]', cell, listed.text) %}
+  {% endfor %}
+  {% do return(modules.re.sub('(?<![\\w.])y\\b', y | string, listed.text)) %}
+{% endmacro %}
+
+
+{#- Where a cell sits in its list. A matrix keeps its upper triangle: (i, j) is at j(j − 1)/2 + i. -#}
+{% macro _place(i, j) %}
+  {% if (i ~ j).isdigit() %}
+    {% set row, column = [i | int, j | int] | sort %}
+    {% do return(column * (column - 1) // 2 + row) %}
+  {% endif %}
+  {% set is_ordered = i == j or j == 'y' or (i, j) == ('i', 'j') %}
+  {% set row, column = (i, j) if is_ordered else ('least({}, {})'.format(i, j), 'greatest({}, {})'.format(i, j)) %}
+  {% do return('({0} * ({0} - 1) >> 1) + {1}'.format(column, row)) %}
+{% endmacro %}
+
+
+{#- A long expression on several lines: a branch of a `case` starts one, where it would not fit whole. -#}
+{% macro _wrap(sql) %}
+  {% set lines = modules.re.findall('\\S.{0,147}$|\\S.{60,147}(?= when | else )|\\S.{0,147}(?= )|\\S+', sql) %}
+  {% do return(lines | join('\n      ')) %}
+{% endmacro %}
+
+
+{#- Stops at a mistake in a stage, which no call by a user should be able to cause. -#}
+{% macro _fault(frame, problem) %}
+  {% do exceptions.raise_compiler_error('dbt_ols has a fault in the step after ' ~ frame.name ~ ': ' ~ problem ~ '.') %}
+{% endmacro %}
+
+
+{#- The words of SQL that a formula may use, besides functions. -#}
+{% macro _sql_words() %}
+  {% do return('
+    and or not null is true false case when then else end as in like between distinct from both select where limit
+    double float bigint int string boolean date timestamp list_of_doubles interval month day y
+    over partition by order asc desc nulls last ignore rows unbounded preceding following current row
+  '.split()) %}
+{% endmacro %}

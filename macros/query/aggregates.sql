@@ -1,0 +1,117 @@
+{#-
+  Each kind of aggregate: its SQL, and the kind that merges the results of parts of a group, if one can.
+  An aggregate is declared as (kind, formula).
+-#}
+{% macro _aggregate_kinds(engine) %}
+  {% do return({
+    'count': ('count({0})', 'tally'),
+    'tally': ('cast(coalesce(sum({0}), 0) as bigint)', 'tally'),
+    'sum': ('sum({0})', 'sum'),
+    'exact_sum': (engine.exact_sum, 'exact_sum'),
+    'min': ('min({0})', 'min'),
+    'max': ('max({0})', 'max'),
+    'any': ('any_value({0})', 'any'),
+    'variance': ('var_pop({0})', none),
+    'list': ('collect_list({0})', none),
+  }) %}
+{% endmacro %}
+
+
+{#-
+  The `aggregates` for each value of the keys and the columns `by`, which all become the result's keys.
+  With `and_each`, also for each of `by` alone, with the others NULL.
+-#}
+{% macro _aggregate(frame, name, aggregates, by=[], and_each=false) %}
+  {% if frame.listed and '[' in aggregates | join %}
+    {% do return(dbt_ols._aggregate_lists(frame, name, aggregates, by)) %}
+  {% endif %}
+  {% set kinds = dbt_ols._aggregate_kinds(frame.query.engine) %}
+  {% set definitions = {} %}
+  {% for target, aggregate in aggregates.items() %}
+    {% if aggregate is string or aggregate[0] not in kinds %}
+      {% do dbt_ols._fault(frame, target ~ ' must be (kind, formula), with a kind from ' ~ kinds | join(', ')) %}
+    {% endif %}
+    {% do definitions.update({target: kinds[aggregate[0]][0].format(aggregate[1])}) %}
+  {% endfor %}
+
+  {% set key_names = frame.key_names + by %}
+  {% set keys = dbt_ols._columns(frame, key_names) %}
+  {% set jobs, defined = dbt_ols._define(frame, definitions) %}
+  {% set sets = [keys | join(', ')] %}
+  {% for one in by if and_each %}
+    {% do sets.append(dbt_ols._columns(frame, frame.key_names + [one]) | join(', ')) %}
+  {% endfor %}
+  {% set grouping = 'grouping sets ((' ~ sets | join('), (') ~ '))' if and_each else sets[0] %}
+  {% set sql = dbt_ols._select(keys + dbt_ols._render(frame, jobs), frame.name, keys and 'group by ' ~ grouping) %}
+  {% set grouped = dict(frame, key_names=key_names, is_rows=false) %}
+  {% do return(dbt_ols._add_cte(grouped, name, sql, dict(dbt_ols._only(grouped, []).columns, **defined))) %}
+{% endmacro %}
+
+
+{#- The aggregates that merge the results of `aggregates`, taken on parts of a group. -#}
+{% macro _merging(frame, aggregates) %}
+  {% set kinds = dbt_ols._aggregate_kinds(frame.query.engine) %}
+  {% set merges = {} %}
+  {% for target, aggregate in aggregates.items() %}
+    {% if aggregate is string or not kinds.get(aggregate[0], (none, none))[1] %}
+      {% do dbt_ols._fault(frame, target ~ ' is not an aggregate that can be merged') %}
+    {% endif %}
+    {% do merges.update({target: (kinds[aggregate[0]][1], target)}) %}
+  {% endfor %}
+  {% do return(merges) %}
+{% endmacro %}
+
+
+{#-
+  `aggregates` over each group's rows. Where the engine does better on shorter sums, the rows are dealt into lanes,
+  whose results are then merged. `is_counted` says that the rows have their group's n_obs.
+-#}
+{% macro _sum_rows(rows, aggregates, by=[], is_counted=false) %}
+  {% set lanes = rows.query.engine.lanes %}
+  {% set merges = dbt_ols._merging(rows, aggregates) %}
+  {% set lane = (is_counted and lanes.known) or lanes['many' if rows.key_names or by else 'one'] %}
+  {#- Many sums do not wait for each other, so where lanes are only for speed, they gain nothing. -#}
+  {% if not lane or not rows.is_rows or rows.listed or (dbt_ols._is_wide(rows) and not lanes.many) %}
+    {% do return(dbt_ols._aggregate(rows, 'sums', aggregates, by)) %}
+  {% endif %}
+  {% set parts = dbt_ols._aggregate(dbt_ols._derive(rows, 'dealt', {'lane': lane}), 'lanes', aggregates, by + ['lane']) %}
+  {% do return(dbt_ols._aggregate(dict(parts, key_names=rows.key_names), 'sums', merges, by)) %}
+{% endmacro %}
+
+
+{#- `_aggregate` on lists: each place in them is aggregated as a row of its own. Single values go with the first. -#}
+{% macro _aggregate_lists(frame, name, aggregates, by) %}
+  {% set y = frame.size + 1 %}
+  {% set lengths = {'k': y - 1, 'i': y, 'i,j': y * (y + 1) // 2} %}
+  {% set operands, cells, totals, gathered, lists = {}, {}, {}, {}, {} %}
+  {% for target, aggregate in aggregates.items() %}
+    {% set column, subscript = target.split('[')[0], target.split('[')[1:] | join | replace(']', '') %}
+    {% do operands.update({target: '1' if aggregate[1] == '*' else aggregate[1]}) %}
+    {% do totals.update({column: (aggregate[0], column)}) %}
+    {% if subscript %}
+      {% set entry = dbt_ols._struct(frame.query.engine, {'place': 'place', 'value': column}) %}
+      {% do cells.update({column: 'element_at(' ~ column ~ ', place)'}) %}
+      {% do gathered.update({column: ('list', entry)}) %}
+      {% do lists.update({column: (subscript, lengths[subscript])}) %}
+    {% else %}
+      {% do cells.update({column: 'case when place = 1 then ' ~ column ~ ' end'}) %}
+      {% set kind = 'tally' if aggregate[0] in ['count', 'tally'] else 'max' %}
+      {% do gathered.update({column: (kind, cells[column])}) %}
+    {% endif %}
+  {% endfor %}
+
+  {% set longest = lists.values() | map('last') | max %}
+  {% set listed = dbt_ols._derive(frame, 'operands', operands, keep=by) %}
+  {% set placed = dbt_ols._derive(listed, 'places', {'place': 'explode(one_to(' ~ longest ~ '))'}) %}
+  {% set summed = dbt_ols._aggregate(dbt_ols._derive(placed, 'cells', cells), 'cell_sums', totals, by + ['place']) %}
+  {% set grouped = dbt_ols._aggregate(dict(summed, key_names=frame.key_names), 'gathered', gathered, by) %}
+
+  {% set ordered, columns = {}, {} %}
+  {% for column, shape in lists.items() %}
+    {% set kept = 'filter(sort_ascending(' ~ column ~ '), cell -> cell.place <= ' ~ shape[1] ~ ')' %}
+    {% do ordered.update({column: 'transform(' ~ kept ~ ', cell -> cell.value)'}) %}
+    {% do columns.update({column: shape[0]}) %}
+  {% endfor %}
+  {% set result = dbt_ols._derive(grouped, name, ordered) %}
+  {% do return(dict(result, columns=dict(result.columns, **columns))) %}
+{% endmacro %}

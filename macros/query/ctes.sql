@@ -1,0 +1,112 @@
+{#-
+  A frame stands for one CTE of the query being built. Each step (steps.sql) adds a CTE and returns its frame.
+
+    name        the CTE
+    columns     column name → subscript ('', 'k', 'i' or 'i,j')
+    key_names   the columns that identify a group
+    size        the number of terms; on lists, it may be a column that holds the number
+    listed      whether arrays are lists
+    is_rows     whether it has a row for each of the user's, and so is too large to keep
+    query       what all frames share: the engine, the CTEs so far, and the stage that is being written
+
+  A query that carries the user's own columns gives each of its own the prefix `_ols_`.
+-#}
+{% macro _new_query(spec, size, keeps_columns=false) %}
+  {% set keys = [] %}
+  {% for group in spec.groups %}
+    {% do keys.append('key_' ~ loop.index) %}
+  {% endfor %}
+  {% set query = {
+    'engine': spec.engine,
+    'prefix': '_ols_' if keeps_columns else '',
+    'words': dbt_ols._sql_words() | list + spec.engine.words,
+    'constants': dict(dbt_ols._constants(), ROUNDING=spec.engine.sum_error),
+    'arities': {'': 0, 'k': 1, 'i': 1, 'i,j': 2},
+    'ctes': {},
+    'stage': {'label': '', 'comment': none},
+    'memo': {},
+  } %}
+  {% do return({
+    'query': query, 'name': none, 'columns': {}, 'key_names': keys, 'size': size, 'listed': false, 'is_rows': false,
+  }) %}
+{% endmacro %}
+
+
+{#-
+  Opens a stage, and returns `frame`. `reads` lists the columns that the stage needs of it, as in 'weight total[i]'.
+  A `label` goes into the names of the CTEs that follow, and a `comment` above the next.
+-#}
+{% macro _stage(frame, reads, label=none, comment=none) %}
+  {% for target in reads.split() %}
+    {% with name = target.split('[')[0], subscript = target.split('[')[1:] | join | replace(']', '') %}
+      {% do dbt_ols._fault(frame, 'there is no column ' ~ target) if frame.columns.get(name) != subscript else none %}
+    {% endwith %}
+  {% endfor %}
+  {% do frame.query.stage.update({'label': label ~ '_'} if label else {}) %}
+  {% do frame.query.stage.update({'comment': comment} if comment else {}) %}
+  {% do return(frame) %}
+{% endmacro %}
+
+
+{#- A CTE written as SQL, which `reads` some others: by default, the frame's. A name that is taken gets a number. -#}
+{% macro _add_cte(frame, name, sql, columns, reads=none) %}
+  {% set query = frame.query %}
+  {% set stem = '_ols_' ~ query.stage.label ~ name %}
+  {% set count = query.memo.get(stem, 0) + 1 %}
+  {% set unique = stem ~ '_' ~ count if count > 1 else stem %}
+  {% do query.memo.update({stem: count}) %}
+  {% do query.ctes.update({unique: {
+    'sql': sql,
+    'reads': ([frame.name] if frame.name else []) if reads is none else reads,
+    'is_rows': frame.is_rows,
+    'comment': query.stage.comment,
+  }}) %}
+  {% do query.stage.update({'comment': none}) %}
+  {% do return(dict(frame, name=unique, columns=columns)) %}
+{% endmacro %}
+
+
+{#- `with ...`, for the CTEs of a query and the `final` select, which `reads` some of them. -#}
+{% macro _with_clause(query, final, reads) %}
+  {% set engine = query.engine %}
+  {% set readers = {} %}
+  {% for name in reads | list + query.ctes.values() | map(attribute='reads') | sum(start=[]) | list %}
+    {% do readers.update({name: readers.get(name, 0) + 1}) %}
+  {% endfor %}
+
+  {% set outer = [] %}
+  {% set chains = {} %}
+  {% for name, cte in query.ctes.items() %}
+    {% set comment = '-- ' ~ modules.re.sub('\\n\\s*', '\n-- ', cte.comment | trim) ~ '\n' if cte.comment else '' %}
+    {% set is_shared = readers.get(name, 0) > 1 %}
+    {% set form = engine.streamed if cte.is_rows else (engine.shared if is_shared else '{0} as (\n{1}\n)') %}
+    {% if engine.sealed %}
+      {#- A CTE with one reader goes inside it, until the chain is as long as the engine allows. -#}
+      {% set inner = [] %}
+      {% for source in cte.reads if source in chains %}
+        {% do inner.extend(chains[source]) %}
+      {% endfor %}
+      {% if is_shared or name in reads or inner | length >= engine.most_steps %}
+        {% set sql = engine.sealed.format('with ' ~ inner | join(',\n\n') ~ '\n\n' ~ cte.sql) if inner else cte.sql %}
+        {% do outer.append(('' if inner else comment) ~ form.format(name, sql)) %}
+      {% else %}
+        {% do chains.update({name: inner + [comment ~ form.format(name, cte.sql)]}) %}
+      {% endif %}
+    {% else %}
+      {% do outer.append(comment ~ form.format(name, cte.sql)) %}
+    {% endif %}
+  {% endfor %}
+  {% do return('with\n' ~ outer | join(',\n\n') ~ '\n\n' ~ final) %}
+{% endmacro %}
+
+
+{% macro _select(items, source, clause='') %}
+  {% set sql = '  select\n    ' ~ items | join(',\n    ') ~ '\n  from ' ~ source %}
+  {% do return(sql ~ '\n  ' ~ clause if clause else sql) %}
+{% endmacro %}
+
+
+{#- Names joined by commas, on as many lines as they need. -#}
+{% macro _comma_list(names) %}
+  {% do return(modules.re.findall('\\S.{0,137}(?:,|$)', names | join(', ')) | join('\n    ')) %}
+{% endmacro %}

@@ -1,0 +1,109 @@
+{#-
+  The user's expressions on `source`, as numbers. With `keeps_columns`, the source's own come too.
+
+  Adds the keys; level_N for each absorbed effect; cluster_N; period, for an order; and the columns of values.sql for
+  each predictor N and for y, w (weights) and f (frequency), where the verb has them. A category's number_N is its
+  level's position, unless `keeps_columns`: a verb that scores finds that in the fit.
+  kinds has a letter for the kind of each of `_recorded_inputs`.
+-#}
+{% macro _numbers(spec, query, source, keeps_columns=false) %}
+  {% set engine = spec.engine %}
+  {% set expressions = dict(zip(query.key_names, spec.groups)) %}
+  {% for stem, list in [('level_', spec.absorb), ('cluster_', spec.clusters)] %}
+    {% for expression in list %}
+      {% do expressions.update({stem ~ loop.index: expression}) %}
+    {% endfor %}
+  {% endfor %}
+  {% do expressions.update({'period': spec.order} if spec.order else {}) %}
+
+  {% set labelled = dict(zip(spec.predictors | map(attribute='index') | map('string'), spec.predictors)) %}
+  {% do labelled.update({'y': spec.y, 'w': spec.weights, 'f': spec.frequency}) %}
+  {% set kinds, parts, numbers = {}, {}, {} %}
+  {% for n, given in labelled.items() if given %}
+    {% set input = query.query.prefix ~ 'input_' ~ n %}
+    {% do expressions.update({'input_' ~ n: given}) %}
+    {% do kinds.update({'kind_' ~ n: engine.kind.format(input)}) %}
+    {% if not given.levels %}
+      {% do parts.update(dbt_ols._number_parts(engine, input, n)) %}
+      {% do numbers.update({'number_' ~ n: dbt_ols._to_number(spec, input, n, given.name)}) %}
+    {% else %}
+      {% do parts.update(dbt_ols._level_parts(engine, input, n)) %}
+      {% do numbers.update({} if keeps_columns else {'number_' ~ n: dbt_ols._to_level(spec, input, given)}) %}
+    {% endif %}
+  {% endfor %}
+  {% set letters = [] %}
+  {% for n in dbt_ols._recorded_inputs(spec) %}
+    {% do letters.append('left(kind_' ~ n ~ ', 1)') %}
+  {% endfor %}
+
+  {% set inputs = dbt_ols._inputs(query, expressions, source, keeps_columns) %}
+  {% set own = dbt_ols._without_private_names(inputs) if keeps_columns and engine.public_columns else inputs %}
+  {% set typed = dbt_ols._derive(own, 'kinds', kinds) %}
+  {% set split = dbt_ols._derive(typed, 'parts', dict(parts, kinds=letters | join(' || ')), where=dbt_ols._order_guard(spec, typed)) %}
+  {% do return(dict(dbt_ols._with_weights(spec, dbt_ols._derive(split, 'numbers', numbers)), inputs=inputs)) %}
+{% endmacro %}
+
+
+{#- The labels of the inputs whose kinds are stored: the predictors, in an order that readers share, then y. -#}
+{% macro _recorded_inputs(spec) %}
+  {% set predictors = spec.predictors | sort(attribute='id', case_sensitive=true) %}
+  {% do return(predictors | map(attribute='index') | list + (['y'] if spec.y else [])) %}
+{% endmacro %}
+
+
+{#- A column for each name → {sql} of `expressions`: the only place where the user's SQL is evaluated. -#}
+{% macro _inputs(query, expressions, source, keeps_columns=false) %}
+  {% set items, columns = [], {} %}
+  {% for name, given in expressions.items() %}
+    {% do items.append(given.sql ~ ' as ' ~ query.query.prefix ~ name) %}
+    {% do columns.update({name: ''}) %}
+  {% endfor %}
+  {% for name, sql in query.query.engine.blanks.items() %}
+    {% do items.append(sql ~ ' as _ols_' ~ name) %}
+    {% do columns.update({name if keeps_columns else '_ols_' ~ name: ''}) %}
+  {% endfor %}
+  {% set sql = dbt_ols._select(items + (['*'] if keeps_columns else []), source) %}
+  {% do return(dbt_ols._add_cte(dict(query, is_rows=true), 'inputs', sql, columns)) %}
+{% endmacro %}
+
+
+{#- `inputs` without any of the user's columns that is named like one of ours, so that a check can get to refuse it. -#}
+{% macro _without_private_names(inputs) %}
+  {% set items = [dbt_ols._comma_list(dbt_ols._columns(inputs, inputs.columns)), inputs.query.engine.public_columns] %}
+  {% do return(dbt_ols._add_cte(inputs, 'own', dbt_ols._select(items, inputs.name), inputs.columns)) %}
+{% endmacro %}
+
+
+{% macro _order_guard(spec, frame) %}
+  {% do return(spec.order and dbt_ols._guard([dbt_ols._not_text(spec, frame, 'period', spec.order.name)])) %}
+{% endmacro %}
+
+
+{% macro _not_text(spec, frame, column, name) %}
+  {% do return((spec.engine.kind.format(frame.query.prefix ~ column) ~ " = 'string'", dbt_ols._raise(spec, [
+    '`' ~ name ~ "` is text, in which '10' comes before '2'. Cast `order_by` to an integer or a date.",
+  ]))) %}
+{% endmacro %}
+
+
+{#- Adds given_weight and given_copies, where the verb has them. Each is NULL unless it is above zero. -#}
+{% macro _with_weights(spec, numbers) %}
+  {% set columns = {} %}
+  {% if spec.weights %}
+    {% set error = dbt_ols._raise(spec, [
+      'the weight `' ~ spec.weights.name ~ '` is ', ['number_w'],
+      '. Weights cannot be negative: correct the row or filter it out.',
+    ]) %}
+    {% do columns.update({'given_weight': 'case when number_w > 0 then number_w when number_w < 0 then ' ~ error ~ ' end'}) %}
+  {% endif %}
+  {% if spec.frequency %}
+    {% set error = dbt_ols._raise(spec, [
+      'the frequency `' ~ spec.frequency.name ~ '` is ', ['number_f'],
+      '. It must be a whole number of rows, 0 or more. For precision weights, use `weights`.',
+    ]) %}
+    {% do columns.update({'given_copies': 'case when isnan(number_f) or number_f = 0 then null
+      when number_f not between 0 and LARGEST_WHOLE or number_f <> floor(number_f) then ' ~ error
+      ~ ' else cast(number_f as bigint) end'}) %}
+  {% endif %}
+  {% do return(dbt_ols._derive(numbers, 'weighted', columns) if columns else numbers) %}
+{% endmacro %}

@@ -1,0 +1,72 @@
+{#-
+  What a category's value is matched by: code_N in a column of numbers, else text_N. Both are NULL if it is missing.
+  A FLOAT's 0.1 is the level 0.1 only by way of its text. From 2⁵³, distinct integers share a DOUBLE.
+-#}
+{% macro _level_parts(engine, input, n) %}
+  {% set is_number = 'kind_' ~ n ~ " in ('float', 'exact')" %}
+  {% set number = engine.from_number.format(input) %}
+  {% set text = 'cast(' ~ input ~ ' as string)' %}
+  {% do return({
+    'code_' ~ n: 'case when ' ~ is_number ~ ' then case when abs(' ~ number ~ ') >= LARGEST_WHOLE then null'
+      ~ ' when lower(typeof(' ~ input ~ ")) = 'float' then try_cast(" ~ text ~ ' as double) else ' ~ number ~ ' end end',
+    'text_' ~ n: 'case when not ' ~ is_number ~ ' then ' ~ text
+      ~ ' when abs(' ~ number ~ ') between LARGEST_WHOLE and LARGEST_DOUBLE then ' ~ text ~ ' end',
+  }) %}
+{% endmacro %}
+
+
+{#- The position of a value among its category's levels. Any other value is an error. -#}
+{% macro _to_level(spec, input, category) %}
+  {% set code, text = 'code_' ~ category.index, 'text_' ~ category.index %}
+  {% set labels, numbers = [], [] %}
+  {% for level in category.levels %}
+    {% do labels.append(dbt_ols._literal(spec.engine, level.label)) %}
+    {% do numbers.append('null' if level.number is none else dbt_ols._double_literal(level.number)) %}
+  {% endfor %}
+  {% set shown = category.levels[:30] | map(attribute='label') | join(', ') ~ (', ...' if labels | length > 30 else '') %}
+  {% set error = dbt_ols._raise(spec, [
+    '`' ~ category.name ~ "` holds '", ['cast(' ~ input ~ ' as string)'], "', which is not one of its levels: " ~ shown
+    ~ '. Add it to `categorical`, or filter it out.',
+  ]) %}
+  {% set by_code = dbt_ols._position_of_whole(code, category.levels) or dbt_ols._position_among(code, numbers) %}
+  {% do return(
+    'case when ' ~ code ~ ' is not null then coalesce(' ~ by_code ~ ', ' ~ error ~ ')'
+    ~ ' when ' ~ text ~ ' is not null then coalesce(' ~ dbt_ols._position_among(text, labels) ~ ', ' ~ error ~ ') end'
+  ) %}
+{% endmacro %}
+
+
+{#- The position of `value` among some literals, or NULL. -#}
+{% macro _position_among(value, literals) %}
+  {% if literals | reject('eq', 'null') | list | length > 5 %}
+    {% do return('cast(nullif(array_position(array(' ~ literals | join(', ') ~ '), ' ~ value ~ '), 0) as int)') %}
+  {% endif %}
+  {% set branches = [] %}
+  {% for literal in literals %}
+    {% do branches.append('when ' ~ literal ~ ' then ' ~ loop.index) if literal != 'null' else none %}
+  {% endfor %}
+  {% do return('case ' ~ value ~ ' ' ~ branches | join(' ') ~ ' end' if branches else 'cast(null as int)') %}
+{% endmacro %}
+
+
+{#- The same with no search, for many levels that are whole numbers close together, such as weeks. Otherwise, none. -#}
+{% macro _position_of_whole(code, levels) %}
+  {% set positions = {} %}
+  {% for level in levels %}
+    {% if level.number is none or level.number != level.number | int %}
+      {% do return(none) %}
+    {% endif %}
+    {% do positions.update({level.number | int: loop.index}) %}
+  {% endfor %}
+  {% set least, most = positions | list | min, positions | list | max %}
+  {% if levels | length <= 5 or most - least > 400 %}
+    {% do return(none) %}
+  {% endif %}
+  {% set table = [] %}
+  {% for step in range(most - least + 1) %}
+    {% do table.append(positions.get(least + step, 'null')) %}
+  {% endfor %}
+  {% do return('case when {0} between {1} and {2} and {0} = floor({0}) then element_at(array({3}), cast({0} - ({4}) as int)) end'.format(
+    code, least, most, table | join(', '), least - 1
+  )) %}
+{% endmacro %}

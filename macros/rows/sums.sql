@@ -1,0 +1,99 @@
+{#-
+  Passes over the rows. Sums are taken about an anchor, and keep their digits if it is near the mean:
+
+    gap[i] = value[i] − anchor[i]      total[i] = Σ w·gap[i]      product[i,j] = Σ w·gap[i]·gap[j]
+-#}
+
+
+{#-
+  The first pass. Numbers are anchored at 0, and times at 2025-01-01, which suits most dates.
+
+  Adds the tallies, anchor[i], total[i], and product[i,j] if `with_products`.
+-#}
+{% macro _first_sums(spec, rows, with_products=true) %}
+  {% do dbt_ols._stage(rows, 'mask value[i]', 'pass1',
+    'Pass 1. With gap = value - anchor: total = sum(w * gap), and product = sum(w * gap * gap).'
+  ) %}
+  {% set gaps = [] %}
+  {% for n, level in dbt_ols._column_inputs(spec) %}
+    {% set value, micros = 'value[' ~ loop.index ~ ']', 'micros_' ~ n %}
+    {% set nanos = spec.engine.nanos.format('input_' ~ n, micros) %}
+    {% set of_time = '(' ~ micros ~ ' - TIME_ANCHOR * DAY + ' ~ nanos ~ ' / 1e3) / DAY + mask' %}
+    {% do gaps.append(value if level else 'case when ' ~ micros ~ ' is null then ' ~ value ~ ' else ' ~ of_time ~ ' end') %}
+  {% endfor %}
+  {% set tallies = dict(dbt_ols._counts(spec), **dbt_ols._ranges(spec, 'value')) %}
+  {% set sums = dbt_ols._gap_sums(spec, dbt_ols._derive(rows, 'gaps', {'gap[i]': gaps}), tallies, with_products=with_products) %}
+
+  {% set recorded = dbt_ols._recorded_inputs(spec) %}
+  {% set anchors = [] %}
+  {% for term in spec.terms + [{'predictor': {'index': 'y'}, 'level': none}] %}
+    {% set is_time = 'substr(kinds, ' ~ (recorded.index(term.predictor.index) + 1) ~ ", 1) in ('t', 'z')" %}
+    {% do anchors.append('0e0' if term.level else 'case when ' ~ is_time ~ ' then TIME_ANCHOR else 0e0 end') %}
+  {% endfor %}
+  {% set columns = dict({'anchor[i]': anchors}, **dbt_ols._plain_weights(spec)) %}
+  {% if spec.keyed %}
+    {% do columns.update({'high[k]': 'case when ' ~ dbt_ols._is_keyed(spec, 'k') ~ ' then sign(total[k]) * 1e0 else high[k] end'}) %}
+  {% endif %}
+  {% do return(dbt_ols._derive(sums, 'anchored', columns)) %}
+{% endmacro %}
+
+
+{#-
+  The sums again, about each group's own mean, for the groups that meet `where`.
+  A keyed level is anchored at 1 if it has most of the weight, and else at 0, so that most gaps stay 0.
+
+  Adds anchor[i], total[i] and product[i,j] to the tallies.
+-#}
+{% macro _recentred_sums(spec, rows, groups, where=none) %}
+  {% do dbt_ols._stage(rows, 'value[i] rest[i]') %}
+  {% do dbt_ols._stage(groups, 'mean[i] n_obs') %}
+  {% set anchor = 'case when ' ~ dbt_ols._is_keyed(spec, 'i') ~ ' then cast(mean[i] > 0.5 as double) else mean[i] end' %}
+  {% set anchored = dbt_ols._derive(
+    groups, 'anchored', {'anchor[i]': anchor if spec.keyed else 'mean[i]'}, keep=dbt_ols._tallies(spec) + ['mean'], where=where
+  ) %}
+  {% set joined = dbt_ols._beside(spec, rows, anchored, ['anchor', 'n_obs'], 'anchor', is_few=where is not none) %}
+  {% set gaps = dbt_ols._derive(joined, 'gaps', {'gap[i]': 'value[i] - anchor[i] + rest[i]'}) %}
+  {% set sums = dbt_ols._gap_sums(spec, gaps, {'n_again': dbt_ols._counts(spec).n_obs}, is_later=true) %}
+
+  {% set revisited = dbt_ols._join_sums(anchored, sums) %}
+  {% set has_moved = 'any{i: abs(anchor[i] - mean[i] + total[i] / weight)
+    > CHANGED_SHARE * sqrt(product[i,i] / weight) + CHANGED_FLOOR * abs(mean[i])}' %}
+  {% set guard = dbt_ols._same_rows(spec, ['coalesce(n_again, 0) <> n_obs', has_moved]) %}
+  {% do return(dbt_ols._derive(revisited, 'checked', drop=['n_again', 'mean'], where=guard)) %}
+{% endmacro %}
+
+
+{#- `groups` with the `sums` of a later pass, in the form of the one that has lists. -#}
+{% macro _join_sums(groups, sums) %}
+  {% set listed = groups.listed or sums.listed %}
+  {% do return(dbt_ols._join(dbt_ols._pack(groups, listed), dbt_ols._pack(sums, listed), 'revisited', 'left')) %}
+{% endmacro %}
+
+
+{#-
+  total[i], product[i,j] and the `others` aggregates of each group, over all its terms. `stem` starts the two names.
+  `factor` weights the rows, in place of w. A later pass has n_obs on its rows, and any modal levels.
+-#}
+{% macro _gap_sums(spec, gaps, others, factor=none, stem='', with_products=true, is_later=false) %}
+  {% do dbt_ols._stage(gaps, 'gap[i]') %}
+  {% set w = dbt_ols._times_weight(spec) if factor is none else factor ~ ' * ' %}
+  {% set sums = {stem ~ 'total[i]': ('exact_sum', w ~ 'gap[i]')} %}
+  {% do sums.update({stem ~ 'product[i,j]': ('exact_sum', w ~ 'gap[i] * gap[j]')} if with_products else {}) %}
+  {% if spec.keyed %}
+    {% do return(dbt_ols._sums_by_level(spec, gaps, others, sums, w, stem, with_products, is_later)) %}
+  {% endif %}
+  {% do return(dbt_ols._pack(dbt_ols._sum_rows(gaps, dict(others, **sums), is_counted=is_later))) %}
+{% endmacro %}
+
+
+{#- a[i,j] = Σ w·(value[i] − mean[i])·(value[j] − mean[j]): covariances, but for the divisor. -#}
+{% macro _centre(sums) %}
+  {% do dbt_ols._stage(sums, 'weight anchor[i] total[i] product[i,j]') %}
+  {% do return(dbt_ols._derive(sums, 'centred', {
+    'mean_gap[i]': 'total[i] / weight',
+    'mean[i]': 'anchor[i] + total[i] / weight',
+    'a[i,j]': 'product[i,j] - total[i] * total[j] / weight',
+    'scale[i]': 'product[i,i]',
+    'squares[i]': 'product[i,i] + weight * anchor[i] * anchor[i]',
+  }, drop=['total', 'product'])) %}
+{% endmacro %}

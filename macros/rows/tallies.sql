@@ -1,0 +1,66 @@
+{#- The aggregates that count a group's rows. Without weights, `_plain_weights` fills in the last two. -#}
+{% macro _counts(spec) %}
+  {% set counts = {'n_rows': ('count', '*'), 'n_obs': ('count', 'mask')} %}
+  {% if spec.frequency %}
+    {% do counts.update({'n_rows': ('tally', 'given_copies'), 'n_obs': ('tally', 'case when mask = 0 then given_copies end')}) %}
+  {% endif %}
+  {% if spec.weights %}
+    {% set copies = 'given_copies * ' if spec.frequency else '' %}
+    {% do counts.update({'weight': ('exact_sum', 'w'), 'log_weight': ('sum', copies ~ 'ln(given_weight + mask)')}) %}
+  {% endif %}
+  {% do return(counts) %}
+{% endmacro %}
+
+
+{% macro _plain_weights(spec) %}
+  {% do return({} if spec.weights else {'weight': 'nullif(cast(n_obs as double), 0)', 'log_weight': '0e0'}) %}
+{% endmacro %}
+
+
+{#- The aggregates for the ranges of the vector `values`, each category's first level, and the inputs' kinds. -#}
+{% macro _ranges(spec, values) %}
+  {% set ranges = {'low[k]': ('min', values ~ '[k]'), 'high[k]': ('max', values ~ '[k]'), 'kinds': ('any', 'kinds')} %}
+  {% for category in spec.categories %}
+    {% do ranges.update({'first_level_' ~ category.index: ('min', 'number_' ~ category.index ~ ' + mask')}) %}
+  {% endfor %}
+  {% do return(ranges) %}
+{% endmacro %}
+
+
+{#- The names of what is known of each group, whatever its sums are anchored at. -#}
+{% macro _tallies(spec) %}
+  {% set names = ['n_rows', 'n_obs', 'weight', 'log_weight', 'low', 'high', 'kinds'] %}
+  {% for category in spec.categories %}
+    {% do names.append('first_level_' ~ category.index) %}
+  {% endfor %}
+  {% do return(names) %}
+{% endmacro %}
+
+
+{#- The condition that a later pass saw the same rows as the first: none of the formulas `signs` holds. -#}
+{% macro _same_rows(spec, signs) %}
+  {% do return(dbt_ols._guard([(signs | join(' or '), dbt_ols._raise(spec, [
+    '`data` gave different rows when it was read again, as a sample or random() does. Store it as a table first.',
+  ]))])) %}
+{% endmacro %}
+
+
+{#-
+  A condition on centred sums that refuses values whose squares would overflow or underflow further on.
+  Only y can be too small: a tiny term counts as constant.
+-#}
+{% macro _within_range(spec) %}
+  {% set numeric = [spec.y] + spec.predictors | rejectattr('levels') | list %}
+  {% set too_large = dbt_ols._raise(spec, [
+    'one of `' ~ numeric | map(attribute='name') | join('`, `') ~ '` has values that, with their weights,'
+    ~ ' are too large to square. Rescale them to below 1e60.',
+  ]) %}
+  {% set too_small = dbt_ols._raise(spec, [
+    '`' ~ spec.y.name ~ '` has a group whose values, with their weights,'
+    ~ ' are too small to square. Rescale them to above 1e-45.',
+  ]) %}
+  {% do return(dbt_ols._guard([
+    ('sum{i: squares[i]} > LARGEST_SQUARES', too_large),
+    ('squares[y] < SMALLEST_SQUARES and squares[y] + abs(mean[y]) > 0', too_small),
+  ])) %}
+{% endmacro %}

@@ -1,0 +1,70 @@
+{#-
+  Each group's solution, in as many passes over its rows as it needs:
+
+    1. Sum and solve. For ordinary data, that is all.
+    2. Where rounding may matter or a term was lost, sum again about the group's own mean, and solve.
+    3. Where the fit is nearly perfect or nearly collinear, correct it from its residuals.
+
+  Returns the columns of `_solution_names`.
+-#}
+{% macro _least_squares(spec, rows) %}
+  {% set first = dbt_ols._first_solution(spec, dbt_ols._centre(dbt_ols._first_sums(spec, rows))) %}
+
+  {% do dbt_ols._stage(first, 'needs_more', 'pass2',
+    "Pass 2, normally empty. Where rounding may matter, sum again with the group's means as anchors."
+  ) %}
+  {% set precise = dbt_ols._with_rests(rows, dbt_ols._column_inputs(spec)) %}
+  {% set sums = dbt_ols._recentred_sums(spec, precise, dbt_ols._for_rescue(first), where='needs_more') %}
+  {% do return(dbt_ols._settle(spec, first, dbt_ols._centre(sums), precise)) %}
+{% endmacro %}
+
+
+{#- The solution from the first pass, and needs_more: whether it is in doubt, for the usual reasons or `others`. -#}
+{% macro _first_solution(spec, centred, others=[]) %}
+  {% do return(dbt_ols._with_verdict(dbt_ols._solve(spec, centred, dbt_ols._within_range(spec)), others + [
+    'n_lost > 0',
+    dbt_ols._is_rough(),
+    'has_cancelled' if dbt_ols._needs_correlation(spec) else '',
+    dbt_ols._robust_doubts(spec).first,
+  ])) %}
+{% endmacro %}
+
+
+{#- Few groups need the later passes, so those work on lists, which plan faster, unless the fit is tiny. -#}
+{% macro _for_rescue(groups) %}
+  {% do return(dbt_ols._pack(groups, always=groups.size > 2)) %}
+{% endmacro %}
+
+
+{#- The groups that `first` settled, and the rest solved from the `centred` sums of pass 2 and refined on `rows`. -#}
+{% macro _settle(spec, first, centred, rows) %}
+  {% set second = dbt_ols._with_verdict(dbt_ols._solve(spec, centred), [
+    'condition > REFINED_CONDITION', dbt_ols._is_rough(), dbt_ols._robust_doubts(spec).second,
+  ]) %}
+  {% set names = dbt_ols._solution_names(spec) %}
+  {% set rescued = dbt_ols._unpack(dbt_ols._refine(spec, rows, second), names, first) %}
+
+  {% do dbt_ols._stage(first, 'needs_more', 'fit', 'Each group, from the last pass that it needed.') %}
+  {% set settled = dbt_ols._as_if_refined(spec, first) if spec.is_robust else first %}
+  {% do return(dbt_ols._union([(settled, 'not needs_more'), (rescued, none)], 'solution', names)) %}
+{% endmacro %}
+
+
+{% macro _solution_names(spec) %}
+  {% do return(dbt_ols._tallies(spec) + [
+    'anchor', 'mean_gap', 'mean', 'squares', 'a', 'xy', 'slope', 'intercept', 'rss', 'rank', 'condition', 'magnitude',
+  ]
+    + (['diagonal'] if spec.terms | length > 1 else [])
+    + (['correlation'] if dbt_ols._needs_correlation(spec) else [])
+    + (['penalty'] if spec.is_ridge else [])
+    + (['is_absent'] if spec.categories else [])
+    + (dbt_ols._absorbed_tallies(spec) + ['total_squares'] if spec.absorb else [])
+    + (['cutter', 'origin', 'shift', 'coarse', 'fine', 'bias', 'needs_more'] if spec.is_robust else [])
+  ) %}
+{% endmacro %}
+
+
+{#- Adds needs_more: whether any of the conditions `doubts` holds. Empty ones are left out. -#}
+{% macro _with_verdict(solved, doubts) %}
+  {% do return(dbt_ols._derive(solved, 'judged', {'needs_more': 'coalesce(' ~ doubts | select | join(' or ') ~ ', false)'})) %}
+{% endmacro %}
