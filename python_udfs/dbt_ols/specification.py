@@ -138,7 +138,7 @@ class Specification:
             if category not in x:
                 x.append(category)
             categorical[category.name] = levels
-        taken = {name for names in macros.output_columns().values() for name in names}
+        taken = macros.call("_reserved_names")
         groups = [_resolve(v, columns, taken, "group_") for v in self.group_by]
         absorb = [_resolve(v, columns) for v in self.absorb]
         for role, variables in (("x", x), ("group_by", groups), ("absorb", absorb)):

@@ -1,7 +1,9 @@
 """`dbt_ols.fit` in Python, against statsmodels and against what dbt compiles."""
 
+import doctest
 import gc
 import html
+import re
 import sys
 
 import duckdb
@@ -13,10 +15,14 @@ import pytest
 import statsmodels.formula.api as smf
 from numpy.testing import assert_allclose
 from pytest import approx
+from statsmodels.stats.anova import anova_lm
+from statsmodels.stats.multitest import multipletests
+from statsmodels.stats.stattools import durbin_watson
 
 import dbt_ols
 from dbt_ols import macros
 from support.command import call
+from support.project import REPO
 from support.warehouse import DuckDB
 
 
@@ -67,7 +73,7 @@ def test_every_form_of_data_is_fitted_and_scored(sales, tmp_path, form):
     assert_allclose(found.p_value, expected.pvalues.iloc[[0, 3, 1, 2]])
     assert_allclose(fit.residuals().df().query("product == 'tea'").residual, expected.resid)
 
-    plans = tea.drop(columns="units").head(7).assign(price=lambda rows: rows.price + 1)
+    plans = tea.assign(price=tea.price + 1).drop(columns="units").head(7).reset_index(drop=True)
     scored = fit.predict(form(plans, tmp_path), level=0.8).df()
     assert list(scored.columns[:7]) == [*plans.columns, "predicted"]
     assert_allclose(scored.pred_low, expected.get_prediction(plans).summary_frame(0.2).obs_ci_lower)
@@ -78,7 +84,10 @@ def test_every_form_of_data_is_fitted_and_scored(sales, tmp_path, form):
     [
         "fit('t', y='y', x={'a': 'ln(a)', 'k': 'k'}, group_by='g', categorical={'k': ['n', 's']})",
         "fit('t', 'y', ['a', 'b', 'c', 'd', 'e', 'f', 'g'], weights='w', std_errors='hc3')",
+        "fit('t', 'y', 'a', absorb=['s', 'w'], cluster=['s', 'w'], frequency='n')",
         "coefficients('f', level=0.9)",
+        "compare('f', by='k')",
+        "line('f', ahead='2 weeks')",
         "predict('f', 't', x='a', group_by='g')",
         "residuals('f', 't', y='y', x='a', weights='w')",
         "evaluate('f', 't', y='y', x='a')",
@@ -118,6 +127,48 @@ def test_new_rows_have_weights_only_if_they_are_passed(sales):
     assert fit.residuals().df().leverage.sum() == approx(2)
     [rmse] = fit.evaluate(sales[["price", "units"]]).df().rmse
     assert rmse == approx(np.sqrt(np.mean(expected.resid**2)))
+
+
+def test_the_questions_to_a_fit(sales):
+    fit = dbt_ols.fit(sales, "units", ["size", "price"], categorical="size")
+    expected = smf.ols("units ~ C(size) + price", sales).fit()
+    tests = expected.t_test([[0, 1, 0, 0], [0, 0, 1, 0], [0, -1, 1, 0]])
+
+    compared = fit.compare("size", pairs="all", adjust="bh", level=0.9).df()
+    assert_allclose(compared.conf_low, tests.conf_int(0.1)[:, 0])
+    assert_allclose(compared.p_adjusted, multipletests(tests.pvalue, method="fdr_bh")[1])
+    contrasts = {"up": {"size=30": 1}, "gap": {"size=30": 1, "size=10": -1}}
+    assert_allclose(fit.contrast(contrasts).df().std_error, tests.sd[1:])
+    assert_allclose(fit.anova().df().f_statistic, anova_lm(expected, typ=2).F[:2])
+    [statistic] = fit.diagnose(order_by="day").df().durbin_watson
+    assert statistic == approx(durbin_watson(expected.resid))
+
+
+def test_a_line_ahead_and_adjusted_p_values(sales):
+    fit = dbt_ols.fit(sales, "units", "day")
+    line = fit.line(points=3, ahead=11).df()
+    assert_allclose(line.predicted, np.polyval(np.polyfit(sales.day, sales.units, 1), [0, 65, 130]))
+    by_shop = dbt_ols.fit(sales, "units", "day", group_by="shop").coefficients(adjust="holm").df()
+    p = [smf.ols("units ~ day", rows).fit().pvalues.day for _, rows in sales.groupby("shop")]
+    assert_allclose(by_shop.query("term == 'day'").p_adjusted, multipletests(p, method="holm")[1])
+
+
+def test_absorbed_effects_are_listed_and_predicted_with(sales):
+    fit = dbt_ols.fit(sales, "units", "price", absorb="shop")
+    expected = smf.ols("units ~ 0 + C(shop) + price", sales).fit()
+    assert_allclose(fit.effects().df().estimate, expected.params[:8])
+    assert_allclose(fit.predict(sales[["shop", "price"]]).df().predicted, expected.fittedvalues)
+
+
+def test_the_examples_in_the_manual_print_what_it_shows(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "seeds").symlink_to(REPO / "seeds")
+    manual = (REPO / "docs/python.md").read_text(encoding="utf-8")
+    # doctest ends an output at a blank line, and the page ends it at a fence or the next prompt.
+    manual = re.sub(r"\n\n(?=─)", "\n<BLANKLINE>\n", manual).replace("\n```\n", "\n\n")
+    examples = doctest.DocTestParser().get_doctest(manual, {}, "python.md", None, 0)
+    failed, attempted = doctest.DocTestRunner().run(examples)
+    assert (failed, attempted) == (0, manual.count(">>> "))
 
 
 def test_levels_may_be_listed_or_given_a_reference(sales):

@@ -16,8 +16,11 @@ import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 from numpy.testing import assert_allclose
+from statsmodels.stats.sandwich_covariance import cov_cluster, cov_hac
 
+from dbt_ols.command.main import run
 from support.command import BIN, BIOMASS, FIT_BIOMASS, call, command_fixture  # noqa: F401
+from support.docs import files_on
 from support.project import REPO
 
 
@@ -65,6 +68,68 @@ def test_parquet_without_an_intercept_and_with_robust_errors(command, sales):
     )
     expected = smf.ols("units ~ 0 + price + C(size)", sales).fit(cov_type="HC3", use_t=True)
     assert_same_fit(table, expected)
+
+
+def test_absorbed_effects_and_frequencies_in_a_kept_project(command, sales):
+    table = command.table(
+        *("fit", "sales.csv", "--y", "units", "--x", "price", "--absorb", "shop"),
+        *("--absorb", "size", "--frequency", "ceil(volume)", "--out", "out"),
+    )
+    expanded = sales.loc[sales.index.repeat(np.ceil(sales.volume))]
+    expected = smf.ols("units ~ price + C(shop) + C(size)", expanded).fit()
+    figures = [(expected.params.price, expected.bse.price)]
+    assert_allclose(table[["estimate", "std_error"]], figures)
+    with duckdb.connect("out/regression.duckdb", read_only=True) as kept:
+        assert_allclose(
+            kept.sql("select estimate, std_error from coefficients").fetchall(), figures
+        )
+        assert kept.sql("select count(*) from effects").fetchall() == [(12 + 3,)]
+        assert_allclose(
+            sorted(kept.sql("from residuals").df().predicted), sorted(expected.predict(sales))
+        )
+
+
+def test_two_clusters(command, sales):
+    model = ["fit", "sales.csv", "--y", "units", "--x", "price"]
+    table = command.table(*model, "--cluster", "shop", "--cluster", "size")
+    fit = smf.ols("units ~ price", sales).fit()
+    shop, size, both = (
+        cov_cluster(fit, groups.to_numpy(), use_correction=False)
+        for groups in (sales.shop, sales["size"], 100 * sales.shop + sales["size"])
+    )
+    assert_allclose(table.std_error**2, np.diag(shop + size - both) * 3 / 2 * 89 / 88)
+
+
+def test_newey_west_errors_follow_the_numbers_order_and_not_the_files(command, sales):
+    sales.assign(t=range(90)).sample(frac=1, random_state=0).to_csv("series.csv")
+    table = command.table(
+        *("fit", "series.csv", "--y", "units", "--x", "price"),
+        *("--std-errors", "hac", "--order-by", "t", "--lags", "4"),
+    )
+    covariance = cov_hac(smf.ols("units ~ price", sales).fit(), nlags=4, use_correction=True)
+    assert_allclose(table.std_error**2, np.diag(covariance))
+
+
+def test_missing_standard_errors_get_their_reason_and_remedy(command):
+    Path("d.csv").write_text("k,y\na,1\na,2\na,4\nb,6\n")
+    text = command.output("fit", "d.csv", "--y", "y", "--categorical", "k", "--std-errors", "hc3")
+    assert re.search(r"status: no_std_errors\n.*alone decides a term. Use classical or hc1", text)
+
+
+def test_a_reference_level_holds_in_the_kept_project(command, sales):
+    model = ["--y", "units", "--categorical", "size", "--reference", "size=30", "--out", "out"]
+    command.output("fit", "sales.csv", *model)
+    means = sales.groupby("size").units.mean()
+    with duckdb.connect("out/regression.duckdb", read_only=True) as kept:
+        assert dict(
+            kept.sql("select term, estimate from coefficients").fetchall()
+        ) == pytest.approx(
+            {
+                "intercept": means[30],
+                "size=2": means[2] - means[30],
+                "size=10": means[10] - means[30],
+            }
+        )
 
 
 def test_a_date_is_both_predictor_and_cluster(command, sales):
@@ -229,8 +294,11 @@ def test_a_terminal_shows_progress_and_ctrl_c_leaves_nothing(tmp_path):
 def test_the_examples_in_the_manual_print_what_it_shows(command):
     Path("seeds").mkdir()
     Path("seeds/biomass.csv").write_bytes(BIOMASS.read_bytes())
+    Path("prices.csv").write_text(files_on("docs/command.md")["prices.csv"])
     manual = (REPO / "docs/command.md").read_text(encoding="utf-8")
-    examples = re.findall(r"^\$ dbt-ols ((?:.*\\\n)*.*)\n((?:(?!```|\$ ).*\n)*)", manual, re.M)
+    examples = re.findall(r"^\$ dbt-ols (.*)\n((?:(?!```|\$ ).*\n)*)", manual, re.M)
     assert len(examples) == manual.count("$ dbt-ols") > 0
     for line, shown in examples:
-        assert command.output(*shlex.split(line.replace("\\\n", ""))) == shown
+        run(shlex.split(line))
+        printed = command.capture.readouterr()
+        assert printed.err + printed.out == shown

@@ -16,6 +16,7 @@ from numpy.testing import assert_allclose
 
 from dbt_ols.report import figures
 from support.command import call, command_fixture  # noqa: F401
+from support.format_1 import released
 from support.project import PLUGIN, Project
 
 MARKUP = "<i>$a^$</i>&"
@@ -34,6 +35,10 @@ MODELS = {
         from {{ dbt_ols.fit(
         ref('days'), y='predicted', x={'i': 'i', 'R': "if(w > 2, 'N,', 's], t')"},
         group_by={'Odd, I': 'i % 2'}, categorical={'R': ['e', 'N,', 's], t']}) }}""",
+    "early": "from {{ ref('days') }} where i < 30",
+    "old_trend": """select * replace (struct_update(
+        _model, version := 1, names := 'x [day] and group_by [region]') as _model)
+        from {{ ref('trend') }}""",
     "empty": "from {{ ref('trend') }} limit 0",
     "keyless": "select * exclude (region) from {{ ref('trend') }}",
     "two_causes": """select 'a' as run, * replace ('collinear' as fit_status,
@@ -81,7 +86,7 @@ def in_order(points):
 
 def test_points_line_and_bands_match_statsmodels(command, database, days, drawn):
     before = database.read_bytes()
-    command.output("report", database, *TREND, "--weights", "w", "--level", "0.8")
+    command.output("report", database, *TREND[:4], "--level", "0.8")
     assert database.read_bytes() == before
 
     rows = days[days.region.isna()].assign(x=(days.day - pd.Timestamp(0)).dt.days)
@@ -127,6 +132,37 @@ def test_an_absent_reference_level_and_columns_in_any_order(command, database, d
     assert "90 rows in 2 groups" in page_text() and len(drawn[0].axes) == 2
 
 
+def test_the_fit_alone_says_what_to_draw(command, database):
+    model = ["--y", "predicted", "--x", "size", "--x", "sqrt(i) as root"]
+    command.output("report", database, "--fit", "several", "--data", "days", *model)
+    spelled_out = page_text()
+    command.output("report", database, "--fit", "several", "--data", "days")
+    assert page_text() == spelled_out and "predicted ~ root + size" in spelled_out
+
+
+def test_other_rows_than_the_fitted_ones_are_drawn_without_checks(command, database, drawn):
+    command.output("report", database, "--fit", "several", "--data", "early")
+    assert len(drawn[0].axes[0].lines[0].get_xdata()) == 30
+    assert "There are no checks" in page_text()
+
+
+def test_a_fit_from_the_first_release_needs_its_expressions(command, drawn):
+    with duckdb.connect("old.duckdb") as old:
+        old.execute(f"create table fit as from {released('fit')}")
+        old.execute(f"create table data as from {released('rows')}")
+        rows = old.execute("from data where g = 0").df().dropna(subset="y")
+    call = ["report", "old.duckdb", "--fit", "fit", "--data", "data"]
+    assert "Pass --y and --x" in command.error(*call)
+    command.output(*call, "--y", "y", "--x", "x1", "--x", "x2", "--x", "region", "--weights", "w")
+    fitted = smf.wls("y ~ x1 + x2 + region", rows, weights=rows.w).fit().fittedvalues
+    assert_allclose(sorted(drawn[0].axes[0].lines[0].get_xdata()), sorted(fitted))
+
+
+def test_a_first_release_fit_of_one_predictor_is_drawn_and_asks_for_a_refit(command, database):
+    command.output("report", database, "--fit", "old_trend", *TREND[2:], "--weights", "w")
+    assert re.search("Observed against predicted.*no figure of its own: .*refit", page_text())
+
+
 def test_each_cause_of_collinear_is_explained_with_its_groups(command, database):
     command.output("report", database, *TREND[2:], "--fit", "two_causes")
     assert re.search(
@@ -145,7 +181,7 @@ def test_a_large_fit_is_cut_down_and_its_flags_are_explained(command, database, 
     text = page_text()
     for words in [
         "180,004 rows in 153 groups",
-        "The figures show 12 groups",
+        "The figures and checks show 12 groups",
         "more than 1,000 rows shows a random sample",
         "the 100 largest groups",
         "collinear in 1 group. A term is constant",
@@ -159,13 +195,15 @@ def test_a_large_fit_is_cut_down_and_its_flags_are_explained(command, database, 
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (["--fit", "nothing"], "The tables are: main.days, main.empty"),
+        (["--fit", "nothing"], "The tables are: main.days, main.early"),
         (["--fit", "days"], "days is not a fit"),
         (["--y", "sales"], "The columns are 'region', 'i', 'day'"),
         (["--group-by", "size"], "made with --group-by ['region'], and not ['size']"),
         (["--fit", "empty"], "empty has no rows"),
         (["--fit", "keyless"], "grouped by ['region']. Keep those columns"),
-        (["--y", "region"], "the --data, --y and --x that the fit had."),
+        (["--y", "w"], "predicted"),
+        (["--x", "day + 1 as day"], "day + 1"),
+        (["--data", "large"], "'day' is not a column"),
         (["--x", "i"], "the fit was made with --x ['day'], and not ['i']"),
         (["--out", "test.duckdb"], "ends in .html"),
     ],

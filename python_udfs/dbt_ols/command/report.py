@@ -4,8 +4,9 @@ import re
 import sys
 from argparse import Namespace
 from dataclasses import replace
+from typing import Any
 
-from dbt_ols import earlier_macros, sql
+from dbt_ols import macros, sql
 from dbt_ols.command.progress import progress
 from dbt_ols.command.signals import interrupting
 from dbt_ols.errors import Error
@@ -50,29 +51,15 @@ def _stored_specification(
     [(text,)] = connection.execute(f"select max(_model.names) from {table}").fetchall()
     if text is None:
         raise Error(f"{name} has no rows, so there is nothing to draw.")
-    spec = Specification.of(**earlier_macros.stored_arguments(text))
-
-    def named(variables: list[Variable]) -> list[Variable]:
-        """An old fit has only the names, which are then taken for columns."""
-        return [v if v.name else Variable(v.sql, sql.identifier(v.sql)) for v in variables]
-
-    def single(variable: Variable | None) -> Variable | None:
-        return variable and Variable(variable.sql.replace('"', ""), variable.sql)
-
-    groups = named(spec.group_by)
-    if not {group.name.lower() for group in groups} <= set(map(str.lower, columns)):
-        names = [group.name for group in groups]
-        raise Error(f"the fit is grouped by {names}. Keep those columns in {name}.")
-    return replace(
-        spec,
-        y=single(spec.y),
-        weights=single(spec.weights),
-        frequency=single(spec.frequency),
-        x=named(spec.x),
-        group_by=groups,
-        absorb=named(spec.absorb),
-        is_resolved=True,
-    )
+    spec = Specification.of(**macros.call("_stored_arguments", text))
+    if not {name.lower() for name in spec.groups} <= set(map(str.lower, columns)):
+        raise Error(f"the fit is grouped by {spec.groups}. Keep those columns in {name}.")
+    unnamed: dict[str, Any] = {
+        role: Variable(variable.sql.replace('"', ""), variable.sql)
+        for role in ("y", "weights", "frequency")
+        if (variable := getattr(spec, role))
+    }
+    return replace(spec, **unnamed, is_resolved=True)
 
 
 def _with_options(stored: Specification, args: Namespace, columns: list[str]) -> Specification:

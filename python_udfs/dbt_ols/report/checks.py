@@ -28,15 +28,15 @@ class Check:
 def in_words(diagnosis: Row, spec: Specification, time_order: str | None) -> Iterator[Check]:
     """Leaves out a check whose figure is undefined."""
     kind = "cluster" if spec.cluster else str(spec.options.get("std_errors", "classical")).lower()
-    if (p := diagnosis.get("breusch_pagan_p")) is not None:
+    if (p := diagnosis["breusch_pagan_p"]) is not None:
         yield _spread(p, is_robust=kind != "classical")
-    if diagnosis.get("jarque_bera_p") is not None:
+    if diagnosis["jarque_bera_p"] is not None:
         yield _shape(diagnosis)
-    if (statistic := diagnosis.get("durbin_watson")) is not None:
+    if (statistic := diagnosis["durbin_watson"]) is not None:
         yield _order(statistic, diagnosis["n_obs"], time_order, is_allowed_for=kind == "hac")
-    if (distance := diagnosis.get("max_cooks_distance")) is not None:
+    if (distance := diagnosis["max_cooks_distance"]) is not None:
         yield _influence(distance)
-    if (error := diagnosis.get("loo_rmse")) is not None:
+    if (error := diagnosis["loo_rmse"]) is not None:
         finding = f"Expect to miss a new row by about {number(error, 3)}."
         yield Check(finding, "the typical error on a row left out of the fit")
 

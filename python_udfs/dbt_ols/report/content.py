@@ -4,11 +4,20 @@ from dataclasses import dataclass, replace
 
 import duckdb
 
-from dbt_ols import earlier_macros
-from dbt_ols.errors import Error, cause
+from dbt_ols import macros
+from dbt_ols.errors import cause
 from dbt_ols.expressions import enclosed
 from dbt_ols.specification import Specification, Variable
-from dbt_ols.sql import Row, column_types, fetch, identifier, is_time, natural_order, same_values
+from dbt_ols.sql import (
+    Row,
+    column_types,
+    fetch,
+    identifier,
+    is_time,
+    literals,
+    natural_order,
+    same_values,
+)
 from dbt_ols.sql import store as store_temporarily
 from dbt_ols.stored import StoredFit
 
@@ -19,7 +28,7 @@ MAX_NAMED_GROUPS = 10  # per status
 LINE_POINTS = 61
 
 # The report's own columns travel through the verbs beside the user's.
-PLACE, PREFIX = "dbt_ols_place", "dbt_ols_"
+PREFIX, PLACE, LABEL = "dbt_ols_", "dbt_ols_place", "dbt_ols_label"
 
 
 @dataclass
@@ -30,14 +39,12 @@ class Panel:
     n_rows: int
     points: list[Row]
     line: list[Row]
-    diagnosis: Row
 
 
 @dataclass
-class Comparison:
-    """The rows of `compare` for one category, or why there are none."""
+class Answer:
+    """The rows of a verb that some fits or data do not allow, or why there are none."""
 
-    category: str
     rows: list[Row]
     refusal: str | None = None
 
@@ -47,9 +54,11 @@ class Content:
     statuses: list[Row]  # one per explanation: its counts, and some groups as `examples`
     fits: list[Row]  # the largest groups, each with its label and its terms
     panels: list[Panel]
-    comparisons: list[Comparison]
+    diagnoses: Answer
+    comparisons: dict[str, Answer]  # by category
     effects: list[Row]  # one per drawn group and absorbed effect
     has_line: bool
+    line_refusal: str | None
     x_is_time: bool
     y_is_time: bool
     time_order: str | None
@@ -79,16 +88,14 @@ class _Queries:
 
         fits = self._fits()
         samples = self._samples(spec.x[0] if has_line else None)
-        lines = self._lines(samples) if has_line else []
-        diagnoses = {row[PLACE]: row for row in self._diagnoses(order)}
+        line = self._line(samples) if has_line else Answer([])
         drawn = {row[PLACE]: row for row in self._fetch(f"from {samples}")}
         panels = [
             Panel(
                 row,
                 drawn[place]["n_rows"],
                 drawn[place]["points"],
-                [point for point in lines if point[PLACE] == place],
-                diagnoses.get(place, {}),
+                [point for point in line.rows if point[PLACE] == place],
             )
             for row in fits
             if (place := row[PLACE]) in drawn
@@ -97,13 +104,11 @@ class _Queries:
             self._statuses(),
             fits,
             panels,
-            [
-                self._comparison(category.name)
-                for category in spec.categories
-                if earlier_macros.has("compare")
-            ],
+            self._diagnoses(order),
+            {category.name: self._comparison(category.name) for category in spec.categories},
             self._effects() if spec.absorb else [],
-            has_line,
+            has_line=has_line and not line.refusal,
+            line_refusal=line.refusal,
             x_is_time=spec.x[0] in times,
             y_is_time=bool(spec.y and self._is_time(spec.y)),
             time_order=order.name if order else None,
@@ -129,21 +134,29 @@ class _Queries:
         largest_first = ", ".join(["n_obs desc", *natural_order(self.spec.groups)])
         largest = f"from {self.fit.table} order by {largest_first} limit {MAX_TABLE_GROUPS}"
         self.listed = replace(self.fit, table=self._store(largest))
-        names = map(identifier, self.spec.groups)
-        keys = "".join(f"{name} as {key}, " for name, key in zip(names, self.keys, strict=True))
         self.groups = self._store(f"""
-            select {keys} {self.fit.group_label()} as {PREFIX}label,
+            select {self._renamed_groups()} {self.fit.group_label()} as {LABEL},
                 row_number() over (order by {largest_first}) as {PLACE}
             from {self.listed.table}
         """)
 
-    def _placed(self, relation: str, most: int, group_sql: list[str] | None = None) -> str:
+    def _renamed_groups(self) -> str:
+        pairs = zip(self.spec.groups, self.keys, strict=True)
+        return "".join(f"{identifier(name)} as {key}, " for name, key in pairs)
+
+    def _keyed(self, fit: StoredFit) -> StoredFit:
+        """With no name of the user's, such as a group `level`, that a verb could also add."""
+        own = f"columns(lambda name: name in ({literals(macros.output_columns()['fit'])}))"
+        return replace(fit, table=f"(select {self._renamed_groups()} {own} from {fit.table})")
+
+    def _placed(self, relation: str, most: int, keys: list[str] | None = None) -> str:
         """The relation's rows in the `most` largest groups, with their place and label."""
-        values = group_sql or map(identifier, self.spec.groups)
+        values = keys or [f"_ols_rows.{key}" for key in self.keys]
         return f"""(
-            select _ols_rows.*, {PLACE}, {PREFIX}label
+            select _ols_rows.*, {PLACE}, {LABEL}
             from {relation} as _ols_rows
-            join {self.groups} on {same_values(values, self.keys)}
+            join {self.groups} as _ols_groups
+                on {same_values(values, (f"_ols_groups.{key}" for key in self.keys))}
             where {PLACE} <= {most}
         )"""
 
@@ -151,17 +164,17 @@ class _Queries:
         return self._placed(self.data, MAX_PANELS, [enclosed(v.sql) for v in self.spec.group_by])
 
     def _in_order(self, relation: str, most: int, *last: str) -> list[Row]:
-        return self._fetch(self.fit.in_order(self._placed(relation, most), *last))
+        order = ", ".join([*natural_order(self.keys), PLACE, *last])
+        return self._fetch(f"from {self._placed(relation, most)} order by {order}")
 
     def _fits(self) -> list[Row]:
-        fits = f"(select * exclude (_model) from {self.listed.table})"
-        coefficients = self.listed.ask("coefficients", level=self.level)
+        listed = self._keyed(self.listed)
+        coefficients = listed.ask("coefficients", level=self.level)
         terms = self._in_order(coefficients, MAX_TABLE_GROUPS, "term_index")
+        fits = self._in_order(f"(select * exclude (_model) from {listed.table})", MAX_TABLE_GROUPS)
         return [
-            row
-            | {"label": row[f"{PREFIX}label"]}
-            | {"terms": [term for term in terms if term[PLACE] == row[PLACE]]}
-            for row in self._in_order(fits, MAX_TABLE_GROUPS)
+            row | {"label": row[LABEL], "terms": [t for t in terms if t[PLACE] == row[PLACE]]}
+            for row in fits
         ]
 
     def _samples(self, x: Variable | None) -> str:
@@ -193,11 +206,12 @@ class _Queries:
         sql = enclosed(variable.sql)
         return f"epoch({sql}) / 86400" if self._is_time(variable) else f"try_cast({sql} as double)"
 
-    def _lines(self, samples: str) -> list[Row]:
-        line = earlier_macros.line(self.listed, LINE_POINTS, self.level)
+    def _line(self, samples: str) -> Answer:
+        line = self._keyed(self.listed).ask("line", points=LINE_POINTS, level=self.level)
+        answer = self._answer(line, "x")
+        if answer.refusal or not self.spec.weights:
+            return answer
         placed = self._placed(line, MAX_PANELS)
-        if not self.spec.weights:
-            return self._fetch(f"from {placed} order by x")
         # A prediction band depends on the weight, so it is drawn for the group's median.
         [term] = self.spec.x
         ready = Specification(
@@ -211,37 +225,35 @@ class _Queries:
                 samples.weight as {PREFIX}weight,
                 steps.{"x_time" if self._is_time(term) else "x"} as {identifier(term.name)}
             from {placed} as steps join {samples} as samples using ({PLACE})
-            join {self.groups} using ({PLACE})
         )"""
         scored = self.listed.score("predict", steps, ready, level=self.level, prefix=PREFIX)
-        return self._fetch(f"""
-            select {PLACE}, columns('^{PREFIX}(x|pred.*|conf.*)$') as '\\1'
-            from {scored} order by {PREFIX}x
-        """)
+        columns = f"{PLACE}, columns('^{PREFIX}(x|pred.*|conf.*)$') as '\\1'"
+        return Answer(self._fetch(f"select {columns} from {scored} order by {PREFIX}x"))
 
-    def _diagnoses(self, order: Variable | None) -> list[Row]:
-        if not earlier_macros.has("diagnose"):
-            return []
+    def _diagnoses(self, order: Variable | None) -> Answer:
         spec = replace(self.spec.for_reading("y", "weights", "frequency"), order_by=order)
-        return self._in_order(self.listed.score("diagnose", self._drawn_rows(), spec), MAX_PANELS)
+        diagnosed = self.listed.score("diagnose", self._drawn_rows(), spec)
+        return self._answer(f"(select {self._renamed_groups()} * from {diagnosed})")
 
-    def _comparison(self, category: str) -> Comparison:
+    def _comparison(self, category: str) -> Answer:
         """From the whole fit, since p-values are adjusted over every group."""
+        compared = self._keyed(self.fit).ask("compare", by=category, level=self.level)
+        return self._answer(compared, *natural_order(["compared_level"]))
+
+    def _answer(self, relation: str, *order: str) -> Answer:
         try:
-            compared = self.fit.ask("compare", by=category, level=self.level)
-            order = natural_order(["compared_level"])
-            return Comparison(category, self._in_order(compared, MAX_PANELS, *order))
-        except (Error, duckdb.InvalidInputException) as refusal:
-            return Comparison(category, [], cause(refusal))
+            return Answer(self._in_order(relation, MAX_PANELS, *order))
+        except duckdb.InvalidInputException as refusal:
+            return Answer([], cause(refusal))
 
     def _effects(self) -> list[Row]:
         return self._fetch(f"""
-            select {PREFIX}label, effect, count(*) as n_levels, median(estimate) as median,
+            select {LABEL}, effect, count(*) as n_levels, median(estimate) as median,
                 min(estimate) as lowest, arg_min(level, estimate) as lowest_level,
                 max(estimate) as highest, arg_max(level, estimate) as highest_level
-            from {self._placed(self.listed.ask("effects"), MAX_PANELS)}
-            group by {PLACE}, {PREFIX}label, effect
-            order by {", ".join(natural_order([f"{PREFIX}label"]))}, {PLACE}, effect
+            from {self._placed(self._keyed(self.listed).ask("effects"), MAX_PANELS)}
+            group by {PLACE}, {LABEL}, effect
+            order by {", ".join(natural_order([LABEL]))}, {PLACE}, effect
         """)
 
     def _statuses(self) -> list[Row]:

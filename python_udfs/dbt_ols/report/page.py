@@ -30,8 +30,8 @@ def render(fit: StoredFit, data: str, level: float) -> str:
     )
     environment.filters["count_of"] = _count_of
     checked = [
-        (panel.fit["label"], list(checks.in_words(panel.diagnosis, fit.spec, shown.time_order)))
-        for panel in shown.panels
+        (row[content.LABEL], list(checks.in_words(row, fit.spec, shown.time_order)))
+        for row in shown.diagnoses.rows
     ]
     return environment.get_template("page.html").render(
         vars(shown),
