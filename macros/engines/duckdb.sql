@@ -53,6 +53,8 @@
     'total': 'coalesce(list_sum({}), 0e0)',
     'first_not_null': 'first_value({} ignore nulls)',
     'row_id': 'row_number() over ()',
+    'hash': 'hash({})',
+    'whole_row': '{}',
 
     'kind': "case when typeof({0}) in ('DOUBLE', 'FLOAT') then 'float'
       when typeof({0}) similar to '[A-Z]*INT(EGER)?|BIGNUM|BOOLEAN|DECIMAL.*[)]' then 'exact'

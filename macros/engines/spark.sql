@@ -13,6 +13,7 @@
     shared      Spark inlines any CTE, and copies its readers' filters into it, unless it is random
     sealed      each chained step takes a few of the analyser's 100 rounds, and a lateral subquery gets its own 100
     lanes       Spark has no compensated sum, and a long plain one drifts on repeated values
+    hash        xxhash64 skips NULLs, so it would miss a value that moves to the next column. Their text shows them.
     exact_rest  beyond a BIGINT, the two are compared modulo 4e15, as a DOUBLE has no exact cast to DECIMAL
   -#}
   {% do return({
@@ -58,6 +59,8 @@
     'total': 'aggregate({}, 0e0, (so_far, addend) -> so_far + coalesce(addend, 0e0))',
     'first_not_null': 'first_value({}) ignore nulls',
     'row_id': 'monotonically_increasing_id()',
+    'hash': 'cast(xxhash64(cast(struct({}) as string)) as decimal(38, 0))',
+    'whole_row': '{}.*',
 
     'kind': "case when typeof({0}) in ('double', 'float') then 'float'
       when typeof({0}) rlike '^([a-z]*int|boolean|decimal.*)$' then 'exact'

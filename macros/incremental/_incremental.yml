@@ -42,6 +42,3 @@ macros:
   - {name: _copy_name, docs: {show: false}}
   - {name: _copy_table, docs: {show: false}}
   - {name: _drop_copy, docs: {show: false}}
-  - {name: default__ols_row_hash, docs: {show: false}}
-  - {name: duckdb__ols_row_hash, docs: {show: false}}
-  - {name: spark__ols_row_hash, docs: {show: false}}

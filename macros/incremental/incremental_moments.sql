@@ -5,8 +5,9 @@
 {% macro incremental_moments(
   data, y, x, group_by, batch_by, updated_at=none, weights=none, categorical={}, frequency=none
 ) %}
-  {% set arguments = {'y': y, 'x': x, 'group_by': group_by, 'weights': weights, 'categorical': categorical} %}
-  {% do arguments.update({} if frequency is none else {'frequency': frequency}) %}
+  {% set arguments = {
+    'y': y, 'x': x, 'group_by': group_by, 'weights': weights, 'categorical': categorical, 'frequency': frequency,
+  } %}
   {% do dbt_ols._store_as_table() %}
   {% if not execute or dbt_ols._is_linting() %}{% do return(dbt_ols.moments(data, **arguments)) %}{% endif %}
 
@@ -19,7 +20,8 @@
   {% do dbt_ols._refuse_clocks(arguments) %}
 
   {% set fresh = dbt_ols.moments(dbt_ols._changed_rows(source, batch), **arguments) %}
-  {% set row_hash = adapter.dispatch('ols_row_hash', 'dbt_ols')([batch.sql] + marks if marks else none) %}
+  {% set hashed = ([batch.sql] + marks) | join(', ') if marks else engine.whole_row.format('_ols_hashed') %}
+  {% set row_hash = engine.hash.format(hashed) %}
   {% set version = local_md5([fresh, row_hash, dbt_ols._code_and_upstream_code()] | join) %}
   {% set previous = dbt_ols._previous_table(version) %}
 

@@ -108,8 +108,7 @@ def test_history_records_only_the_fits_that_changed(shop):
 @pytest.mark.duckdb_only
 @pytest.mark.every_platform
 def test_history_closes_a_term_that_is_removed(shop):
-    for name in (MOMENTS, "models/demand_fit.sql"):
-        shop.edit(name, "x='price'", "x=['price', 'day']")
+    shop.edit(MOMENTS, "x='price'", "x=['price', 'day']")
     shop.run("build", "--select", "+demand_history")
     assert {row["term"] for row in history(shop, "is null")} == {"intercept", "price", "day"}
 

@@ -94,7 +94,6 @@ def spark_output(root, master="local[2]"):
         "schema": "default",
         "server_side_parameters": {
             "spark.master": master,
-            "spark.driver.memory": "4g",
             "spark.driver.bindAddress": "127.0.0.1",
             "spark.ui.enabled": "false",
             "spark.ui.showConsoleProgress": "false",
