@@ -3,7 +3,7 @@
   {% if not execute %}{% do return('null') %}{% endif %}
   {% set spec = dbt_ols._bare_specification('parse_number') %}
   {% set given = dbt_ols._expression('parse_number', 'text', text) %}
-  {% set number = 'case ' ~ dbt_ols._from_text(spec, '_ols_given', dbt_ols._trimmed('_ols_given'), given.name) ~ ' end' %}
+  {% set number = 'coalesce(' ~ dbt_ols._from_text(spec, '_ols_given', given.name) ~ ')' %}
   {% set parts = dbt_ols._sql(dbt_ols._new_query(spec, 0), dbt_ols._finite_or_null(number)).split('_ols_given') %}
-  {% do return(parts | join(given.sql)) %}
+  {% do return(parts | join('cast(' ~ given.sql ~ ' as string)')) %}
 {% endmacro %}

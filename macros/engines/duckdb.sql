@@ -1,7 +1,8 @@
 {% macro duckdb__ols_dialect() %}
   {#-
     lanes        a compensated sum waits for its last addition, so one group of many rows would stall
-    exact_rest   what a DECIMAL or a long integer {0} has beyond its DOUBLE {1}
+    from_text    a cast skips white space, but would also read '1_0' and '+-1'. JSON's quotes and no-break spaces go.
+    whole_rest   a cast that can fail stays where it is. Otherwise the planner takes seconds to weigh moving each one.
     as_model     a cast, since even the text of a CSV must be planned before it can be refused
   -#}
   {% do return({
@@ -10,10 +11,11 @@
     'star_except': '* exclude ({})',
     'raise': 'error(concat({}))',
     'as_text': '{}',
-    'words': ['similar', 'to', 'hugeint', 'utinyint', 'timestamptz', 'timestamp_ns'],
+    'words': ['hugeint', 'utinyint', 'timestamptz', 'timestamp_ns'],
     'spellings': [
       ('\\b(transform|filter)\\(', 'list_\\1('),
       ('\\belement_at\\(', 'list_extract('),
+      ('\\barray\\(([^()]+)\\)', '[\\1]'),
       ('\\barray\\(', 'list_value('),
       ('\\bone_to\\(', 'generate_series(1, '),
       ('\\bexplode\\(', 'unnest('),
@@ -48,7 +50,7 @@
     'lanes': {'one': 'cast(hash(value[y]) >> 56 as utinyint)', 'many': none, 'known': none},
     'list': '[{}]',
     'struct': 'struct_pack({})',
-    'field': '"{0}" := {1}',
+    'field': '{0} := {1}',
     'fold': 'list_reduce({list}, ({state}, {item}) -> {body}, {start})',
     'total': 'coalesce(list_sum({}), 0e0)',
     'first_not_null': 'first_value({} ignore nulls)',
@@ -56,18 +58,19 @@
     'hash': 'hash({})',
     'whole_row': '{}',
 
-    'kind': "case when typeof({0}) in ('DOUBLE', 'FLOAT') then 'float'
-      when typeof({0}) similar to '[A-Z]*INT(EGER)?|BIGNUM|BOOLEAN|DECIMAL.*[)]' then 'exact'
-      when typeof({0}) similar to 'DATE|TIMESTAMP(_[A-Z]+)?' then 'time'
-      when typeof({0}) similar to 'TIMESTAMP[A-Z_ ]+' then 'zoned'
-      when typeof({0}) similar to '(?s)VARCHAR|JSON|ENUM.*[)]' then 'string' else 'other' end",
+    'is_number': "typeof({0}) ~ 'DOUBLE|FLOAT|.*INT(EGER)?|BIGNUM|BOOLEAN|DECIMAL.*[)]'",
+    'is_float': "typeof({0}) in ('DOUBLE', 'FLOAT')",
+    'is_time': "typeof({0}) ~ 'DATE|TIMESTAMP(_.*S)?'",
+    'is_zoned': "typeof({0}) like 'TIMESTAMP%'",
+    'is_text': "typeof({0}) ~ '(?s)VARCHAR|JSON|ENUM.*[)]'",
+    'is_filled': "{0} !~ '(?i)[\\s\"\\xa0]*(n/?a|null)?[\\s\"\\xa0]*'",
     'from_number': 'try_cast({0} as double)',
-    'from_text': "case when not contains({0}, '_') and {0} not like '+-%' then try_cast({0} as double) end",
+    'from_text': "if(typeof({0}) in ('BLOB', 'BIT'), null,
+      try_cast(translate(replace(cast({0} as string), '+-', '_'), '_\"' || chr(160), '?  ') as double))",
     'micros': {'time': 'epoch_us(try_cast({0} as timestamp))', 'zoned': 'epoch_us(try_cast({0} as timestamptz))'},
-    'nanos': "case when typeof({0}) like '%_NS' then epoch_ns(try_cast({0} as timestamp_ns)) - 1000 * {1} else 0 end",
-    'exact_rest': 'coalesce(
-      cast(try_cast({0} as decimal(38, 18)) - try_cast(trunc({1}) as bigint) as double) - ({1} - trunc({1})),
-      try_cast({0} as hugeint) - try_cast({1} as hugeint), 0)',
+    'fraction': "if(typeof({0}) like '%NS', (epoch_ns(try_cast({0} as timestamp_ns)) - 1000 * {1}) / 1e3, 0)",
+    'decimal_rest': 'cast(try_cast({0} as decimal(38, 18)) - try_cast(trunc({1}) as bigint) as double) - {1} % 1',
+    'whole_rest': 'if(abs({1}) < 1e38, try_cast({0} as hugeint) - cast({1} as hugeint), 0)',
     'from_micros': {'time': 'make_timestamp({})', 'zoned': 'make_timestamptz({})'},
 
     'column_names': '(select list(lower(column_name)) from (describe select * from {}))',

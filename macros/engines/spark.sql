@@ -3,6 +3,8 @@
   {% set if_type = "identifier(case when typeof({0}) rlike '^(%s)$' then '{0}' else '_ols_blank' end)" %}
   {% set number = if_type % '.*int|float|double|decimal.*|boolean' %}
   {% set exact = if_type % '.*int|decimal.*|string' %}
+  {% set is_text = "typeof({0}) rlike '^(string|(var)?char)'" %}
+  {% set text, space = 'cast({0} as string)', '[\\\\s"\\\\xa0]*' %}
 
   {#- Veltkamp's split. Heads have 14 bits, so a lane's sum of them does not round, and the tails are small. -#}
   {% set head = '(({0}) * 549755813889e0 - (({0}) * 549755813889e0 - ({0})))' %}
@@ -14,7 +16,7 @@
     sealed      each chained step takes a few of the analyser's 100 rounds, and a lateral subquery gets its own 100
     lanes       Spark has no compensated sum, and a long plain one drifts on repeated values
     hash        xxhash64 skips NULLs, so it would miss a value that moves to the next column. Their text shows them.
-    exact_rest  beyond a BIGINT, the two are compared modulo 4e15, as a DOUBLE has no exact cast to DECIMAL
+    whole_rest  the two are compared modulo 4e15, as a DOUBLE has no exact cast to DECIMAL
   -#}
   {% do return({
     'quote': '`',
@@ -62,23 +64,24 @@
     'hash': 'cast(xxhash64(cast(struct({}) as string)) as decimal(38, 0))',
     'whole_row': '{}.*',
 
-    'kind': "case when typeof({0}) in ('double', 'float') then 'float'
-      when typeof({0}) rlike '^([a-z]*int|boolean|decimal.*)$' then 'exact'
-      when typeof({0}) in ('date', 'timestamp_ntz') then 'time'
-      when typeof({0}) = 'timestamp' then 'zoned'
-      when typeof({0}) rlike '^(string|(var)?char)' then 'string' else 'other' end",
+    'is_number': "typeof({0}) rlike '^([a-z]*int|float|double|boolean|decimal.*)$'",
+    'is_float': "typeof({0}) in ('double', 'float')",
+    'is_time': "typeof({0}) in ('date', 'timestamp_ntz')",
+    'is_zoned': "typeof({0}) = 'timestamp'",
+    'is_text': is_text,
+    'is_filled': "{0} not rlike '^(?i)" ~ space ~ '(n/?a|null)?' ~ space ~ "$'",
     'from_number': 'cast(' ~ number ~ ' as double)',
-    'from_text': "case when {0} not rlike '(?i)[0-9.][df]$|x' then try_cast({0} as double) end",
+    'from_text': 'if(' ~ is_text ~ ' and ' ~ text ~ " not rlike '(?i)[0-9.][df]" ~ space ~ "$|x',
+      try_cast(translate(" ~ text ~ ", '\"' || chr(160), '  ') as double), null)",
     'micros': {
       'time': "timestampdiff(microsecond, timestamp_ntz '1970-01-01 00:00:00', cast("
         ~ if_type % 'date|timestamp_ntz' ~ ' as timestamp_ntz))',
       'zoned': 'unix_micros(' ~ if_type % 'timestamp' ~ ')',
     },
-    'nanos': '0',
-    'exact_rest': 'coalesce(
-      cast(try_cast(' ~ exact ~ ' as decimal(38, 18)) - try_cast({1} as bigint) as double) - {1} % 1,
-      pmod(cast(try_cast(' ~ exact ~ ' as decimal(38, 0)) % 4000000000000000 as double) - {1} % 4e15 + 2e15, 4e15)
-        - 2e15, 0)',
+    'fraction': '0',
+    'decimal_rest': 'cast(try_cast(' ~ exact ~ ' as decimal(38, 18)) - try_cast({1} as bigint) as double) - {1} % 1',
+    'whole_rest': 'pmod(cast(try_cast(' ~ exact ~ ' as decimal(38, 0)) % 4000000000000000 as double)
+      - {1} % 4e15 + 2e15, 4e15) - 2e15',
     'from_micros': {
       'time': "timestampadd(microsecond, {}, timestamp_ntz '1970-01-01 00:00:00')", 'zoned': 'timestamp_micros({})',
     },

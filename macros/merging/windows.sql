@@ -20,7 +20,7 @@
     "A window is the end of one block of the axis and the start of the next. Each is a running merge."
   ) %}
   {% set order, groups = batches.key_names[-1], batches.key_names[:-1] %}
-  {% set columns = {'kind': spec.engine.kind.format(order)} %}
+  {% set columns = {'kind': dbt_ols._time_letter(spec.engine, order)} %}
   {% for name, sql in spec.engine.blanks.items() %}
     {% do columns.update({'_ols_' ~ name: sql}) %}
   {% endfor %}
@@ -56,9 +56,9 @@
   ]) %}
   {% if window.unit == 'step' %}
     {% set place = 'cast(cast(' ~ order ~ ' as string) as bigint)' %}
-    {% set is_right = "kind = 'exact' and lower(typeof(" ~ order ~ ")) like '%int%'" %}
+    {% set is_right = engine.is_number.format(order) ~ ' and typeof(' ~ order ~ ") ilike '%int%'" %}
   {% else %}
-    {% set place, is_right = dbt_ols._micros(engine, order, 'kind'), "kind in ('time', 'zoned')" %}
+    {% set place, is_right = dbt_ols._micros(engine, order), "kind <> 'n'" %}
   {% endif %}
   {% set placed = dbt_ols._derive(batches, 'places', {'place': place}, where=dbt_ols._guard([('not (' ~ is_right ~ ')', wrong_kind)])) %}
   {% if window.unit in ['step', 'second'] %}
@@ -68,10 +68,10 @@
 
   {% set earlier = " - interval '" ~ window.size ~ "' " ~ window.unit ~ ')' %}
   {% set dated = dbt_ols._derive(placed, 'dates', {
-    'local_date': "case kind when 'zoned' then cast({} as date) else cast({} as date) end".format(
+    'local_date': "case kind when 'z' then cast({} as date) else cast({} as date) end".format(
       engine.from_micros.zoned.format('place'), engine.from_micros.time.format('place')
     ),
-    'zoned_opening': "case when kind = 'zoned' then (" ~ engine.from_micros.zoned.format('place') ~ earlier ~ ' end',
+    'zoned_opening': "case when kind = 'z' then (" ~ engine.from_micros.zoned.format('place') ~ earlier ~ ' end',
     'time_opening': '(' ~ engine.from_micros.time.format('place') ~ earlier,
   }) %}
   {% set count = '(12 * year(local_date) + month(local_date))' if window.unit == 'month'

@@ -69,7 +69,7 @@
 {% macro _resolve_names(frame, text) %}
   {% set re, query = modules.re, frame.query %}
   {% set variables = re.findall('\\w+(?=(?:, \\w+\\)|\\))? -> )|(?<=[{])\\w+', text) | list %}
-  {% set words = re.findall('(?<![\\w.])[A-Za-z_]\\w*(?![\\w({])(?:\\[[^\\]]*\\])?', text) %}
+  {% set words = re.findall('(?<![\\w.])[A-Za-z_]\\w*(?![\\w({]| :=)(?:\\[[^\\]]*\\])?', text) %}
   {% set resolved = namespace(text=text) %}
   {% for word in words | reject('in', query.words) | unique(case_sensitive=true) if frame.columns.get(word) != '' %}
     {% with name = word.split('[')[0], indexes = re.findall('(?<=[\\[,])\\w+', word) %}
@@ -95,7 +95,7 @@
     {% endwith %}
   {% endfor %}
   {% if query.prefix and frame.columns %}
-    {% set column = '(?<![\\w.])(' ~ frame.columns | join('|') ~ ')(?![\\w({])' %}
+    {% set column = '(?<![\\w.])(' ~ frame.columns | join('|') ~ ')(?![\\w({]| :=)' %}
     {% set resolved.text = re.sub(column, query.prefix ~ '\\1', resolved.text) %}
   {% endif %}
   {% do return(resolved.text) %}
@@ -161,7 +161,7 @@
 {#- A long expression on several lines: a branch of a `case` starts one, where it would not fit whole. -#}
 {% macro _wrap(sql) %}
   {% set lines = modules.re.findall('\\S.{0,147}$|\\S.{60,147}(?= when | else )|\\S.{0,147}(?= )|\\S+', sql) %}
-  {% do return(lines | join('\n      ')) %}
+  {% do return(lines | join('\n    ')) %}
 {% endmacro %}
 
 
@@ -174,7 +174,7 @@
 {#- The words of SQL that a formula may use, besides functions. -#}
 {% macro _sql_words() %}
   {% do return('
-    and or not null is true false case when then else end as in like between distinct from both select where limit
+    and or not null is true false case when then else end as in like ilike between distinct from both select where limit
     double float bigint int string boolean date timestamp list_of_doubles interval month day y
     over partition by order asc desc nulls last ignore rows unbounded preceding following current row
   '.split()) %}

@@ -51,7 +51,7 @@
 {#- A CTE written as SQL, which `reads` some others: by default, the frame's. A name that is taken gets a number. -#}
 {% macro _add_cte(frame, name, sql, columns, reads=none) %}
   {% set query = frame.query %}
-  {% set stem = '_ols_' ~ query.stage.label ~ name %}
+  {% set stem = (query.prefix or '_') ~ query.stage.label ~ name %}
   {% set count = query.memo.get(stem, 0) + 1 %}
   {% set unique = stem ~ '_' ~ count if count > 1 else stem %}
   {% do query.memo.update({stem: count}) %}
@@ -74,12 +74,18 @@
     {% do readers.update({name: readers.get(name, 0) + 1}) %}
   {% endfor %}
 
+  {#- Rows that are read twice are streamed, and so are the rows that they come from. -#}
+  {% set streamed = [] %}
+  {% for name, cte in query.ctes.items() | list | reverse if cte.is_rows %}
+    {% do streamed.extend([name] + cte.reads if readers.get(name, 0) > 1 or name in streamed else []) %}
+  {% endfor %}
+
   {% set outer = [] %}
   {% set chains = {} %}
   {% for name, cte in query.ctes.items() %}
     {% set comment = '-- ' ~ modules.re.sub('\\n\\s*', '\n-- ', cte.comment | trim) ~ '\n' if cte.comment else '' %}
     {% set is_shared = readers.get(name, 0) > 1 %}
-    {% set form = engine.streamed if cte.is_rows else (engine.shared if is_shared else '{0} as (\n{1}\n)') %}
+    {% set form = engine.streamed if cte.is_rows and name in streamed else (engine.shared if is_shared else '{0} as (\n{1}\n)') %}
     {% if engine.sealed %}
       {#- A CTE with one reader goes inside it, until the chain is as long as the engine allows. -#}
       {% set inner = [] %}
@@ -101,12 +107,11 @@
 
 
 {% macro _select(items, source, clause='') %}
-  {% set sql = '  select\n    ' ~ items | join(',\n    ') ~ '\n  from ' ~ source %}
-  {% do return(sql ~ '\n  ' ~ clause if clause else sql) %}
+  {% do return('select ' ~ items | join(',\n  ') ~ '\nfrom ' ~ source ~ ('\n' ~ clause if clause else '')) %}
 {% endmacro %}
 
 
 {#- Names joined by commas, on as many lines as they need. -#}
 {% macro _comma_list(names) %}
-  {% do return(modules.re.findall('\\S.{0,137}(?:,|$)', names | join(', ')) | join('\n    ')) %}
+  {% do return(modules.re.findall('\\S.{0,137}(?:,|$)', names | join(', ')) | join('\n  ')) %}
 {% endmacro %}

@@ -1,7 +1,7 @@
 {#- The frame for the state at the start of each turn of a loop, which begins as `start`. Its steps are the loop's own. -#}
 {% macro _open_loop(start, name) %}
   {% set query = dict(start.query, ctes={}) %}
-  {% do return(dict(start, query=query, name='_ols_' ~ query.stage.label ~ name ~ '_so_far')) %}
+  {% do return(dict(start, query=query, name='_' ~ query.stage.label ~ name ~ '_so_far')) %}
 {% endmacro %}
 
 

@@ -18,7 +18,8 @@
 
   {% set jobs = [] %}
   {% for name, formula in outputs %}
-    {% do jobs.append((formula ~ ' as ' ~ dbt_ols._identifier(spec.engine, name), [{}], '')) %}
+    {% set is_named = formula == name and not frame.query.prefix %}
+    {% do jobs.append((formula if is_named else formula ~ ' as ' ~ dbt_ols._identifier(spec.engine, name), [{}], '')) %}
   {% endfor %}
   {% set rendered = dbt_ols._render(frame, jobs + [(where or 'true', [{}], '')]) %}
   {% set items = ([dbt_ols._all_but(frame, frame.columns)] if groups is none else []) + rendered[:-1] %}

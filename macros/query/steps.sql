@@ -68,7 +68,7 @@
     {% do queries.append(dbt_ols._select(items, frame.name, condition and 'where ' ~ dbt_ols._sql(frame, condition))) %}
   {% endfor %}
   {% set sources = parts | map('first') | map(attribute='name') | list %}
-  {% do return(dbt_ols._add_cte(first, name, queries | join('\n  union all\n'), columns, sources)) %}
+  {% do return(dbt_ols._add_cte(first, name, queries | join('\nunion all\n'), columns, sources)) %}
 {% endmacro %}
 
 

@@ -4,7 +4,6 @@
   Adds the keys; level_N for each absorbed effect; cluster_N; period, for an order; and the columns of values.sql for
   each predictor N and for y, w (weights) and f (frequency), where the verb has them. A category's number_N is its
   level's position, unless `keeps_columns`: a verb that scores finds that in the fit.
-  kinds has a letter for the kind of each of `_recorded_inputs`.
 -#}
 {% macro _numbers(spec, query, source, keeps_columns=false) %}
   {% set engine = spec.engine %}
@@ -18,29 +17,25 @@
 
   {% set labelled = dict(zip(spec.predictors | map(attribute='index') | map('string'), spec.predictors)) %}
   {% do labelled.update({'y': spec.y, 'w': spec.weights, 'f': spec.frequency}) %}
-  {% set kinds, parts, numbers = {}, {}, {} %}
+  {% set parts, numbers, ticks = {}, {}, {} %}
   {% for n, given in labelled.items() if given %}
     {% set input = query.query.prefix ~ 'input_' ~ n %}
     {% do expressions.update({'input_' ~ n: given}) %}
-    {% do kinds.update({'kind_' ~ n: engine.kind.format(input)}) %}
     {% if not given.levels %}
-      {% do parts.update(dbt_ols._number_parts(engine, input, n)) %}
+      {% do parts.update({'micros_' ~ n: dbt_ols._micros(engine, input)}) %}
       {% do numbers.update({'number_' ~ n: dbt_ols._to_number(spec, input, n, given.name)}) %}
+      {% do ticks.update({} if n in 'wf' else {'tick_' ~ n: dbt_ols._tick(engine, input, n)}) %}
     {% else %}
       {% do parts.update(dbt_ols._level_parts(engine, input, n)) %}
       {% do numbers.update({} if keeps_columns else {'number_' ~ n: dbt_ols._to_level(spec, input, given)}) %}
     {% endif %}
   {% endfor %}
-  {% set letters = [] %}
-  {% for n in dbt_ols._recorded_inputs(spec) %}
-    {% do letters.append('left(kind_' ~ n ~ ', 1)') %}
-  {% endfor %}
 
   {% set inputs = dbt_ols._inputs(query, expressions, source, keeps_columns) %}
   {% set own = dbt_ols._without_private_names(inputs) if keeps_columns and engine.public_columns else inputs %}
-  {% set typed = dbt_ols._derive(own, 'kinds', kinds) %}
-  {% set split = dbt_ols._derive(typed, 'parts', dict(parts, kinds=letters | join(' || ')), where=dbt_ols._order_guard(spec, typed)) %}
-  {% do return(dict(dbt_ols._with_weights(spec, dbt_ols._derive(split, 'numbers', numbers)), inputs=inputs)) %}
+  {% set split = dbt_ols._derive(own, 'parts', parts, where=dbt_ols._order_guard(spec, own)) %}
+  {% set converted = dbt_ols._derive(split, 'numbers', numbers) %}
+  {% do return(dict(dbt_ols._derive(converted, 'ticks', dict(ticks, **dbt_ols._given_weights(spec))), inputs=inputs)) %}
 {% endmacro %}
 
 
@@ -80,14 +75,14 @@
 
 
 {% macro _not_text(spec, frame, column, name) %}
-  {% do return((spec.engine.kind.format(frame.query.prefix ~ column) ~ " = 'string'", dbt_ols._raise(spec, [
+  {% do return((spec.engine.is_text.format(frame.query.prefix ~ column), dbt_ols._raise(spec, [
     '`' ~ name ~ "` is text, in which '10' comes before '2'. Cast `order_by` to an integer or a date.",
   ]))) %}
 {% endmacro %}
 
 
-{#- Adds given_weight and given_copies, where the verb has them. Each is NULL unless it is above zero. -#}
-{% macro _with_weights(spec, numbers) %}
+{#- The formulas for given_weight and given_copies, where the verb has them. Each is NULL unless it is above zero. -#}
+{% macro _given_weights(spec) %}
   {% set columns = {} %}
   {% if spec.weights %}
     {% set error = dbt_ols._raise(spec, [
@@ -105,5 +100,5 @@
       when number_f not between 0 and LARGEST_WHOLE or number_f <> floor(number_f) then ' ~ error
       ~ ' else cast(number_f as bigint) end'}) %}
   {% endif %}
-  {% do return(dbt_ols._derive(numbers, 'weighted', columns) if columns else numbers) %}
+  {% do return(columns) %}
 {% endmacro %}

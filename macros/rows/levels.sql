@@ -3,7 +3,7 @@
   A FLOAT's 0.1 is the level 0.1 only by way of its text. From 2⁵³, distinct integers share a DOUBLE.
 -#}
 {% macro _level_parts(engine, input, n) %}
-  {% set is_number = 'kind_' ~ n ~ " in ('float', 'exact')" %}
+  {% set is_number = '(' ~ engine.is_number.format(input) ~ ')' %}
   {% set number = engine.from_number.format(input) %}
   {% set text = 'cast(' ~ input ~ ' as string)' %}
   {% do return({

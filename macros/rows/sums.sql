@@ -16,25 +16,25 @@
   ) %}
   {% set gaps = [] %}
   {% for n, level in dbt_ols._column_inputs(spec) %}
-    {% set value, micros = 'value[' ~ loop.index ~ ']', 'micros_' ~ n %}
-    {% set nanos = spec.engine.nanos.format('input_' ~ n, micros) %}
-    {% set of_time = '(' ~ micros ~ ' - TIME_ANCHOR * DAY + ' ~ nanos ~ ' / 1e3) / DAY + mask' %}
-    {% do gaps.append(value if level else 'case when ' ~ micros ~ ' is null then ' ~ value ~ ' else ' ~ of_time ~ ' end') %}
+    {% set value = 'value[' ~ loop.index ~ ']' %}
+    {% do gaps.append(value if level else 'if(micros_{0} is null, {1}, {1} - TIME_ANCHOR + tick_{0})'.format(n, value)) %}
   {% endfor %}
-  {% set tallies = dict(dbt_ols._counts(spec), **dbt_ols._ranges(spec, 'value')) %}
+  {% set samples, kinds = dbt_ols._kinds(spec) %}
+  {% set tallies = dict(dict(dbt_ols._counts(spec), **dbt_ols._ranges(spec, 'value')), **samples) %}
   {% set sums = dbt_ols._gap_sums(spec, dbt_ols._derive(rows, 'gaps', {'gap[i]': gaps}), tallies, with_products=with_products) %}
+  {% set typed = dbt_ols._derive(sums, 'typed', dict(dbt_ols._plain_weights(spec), kinds=kinds), drop=samples | list) %}
 
   {% set recorded = dbt_ols._recorded_inputs(spec) %}
   {% set anchors = [] %}
   {% for term in spec.terms + [{'predictor': {'index': 'y'}, 'level': none}] %}
-    {% set is_time = 'substr(kinds, ' ~ (recorded.index(term.predictor.index) + 1) ~ ", 1) in ('t', 'z')" %}
-    {% do anchors.append('0e0' if term.level else 'case when ' ~ is_time ~ ' then TIME_ANCHOR else 0e0 end') %}
+    {% set letter = 'substr(kinds, ' ~ (recorded.index(term.predictor.index) + 1) ~ ', 1)' %}
+    {% do anchors.append('0e0' if term.level else 'if(' ~ letter ~ " = 'n', 0, TIME_ANCHOR)") %}
   {% endfor %}
-  {% set columns = dict({'anchor[i]': anchors}, **dbt_ols._plain_weights(spec)) %}
+  {% set columns = {'anchor[i]': anchors} %}
   {% if spec.keyed %}
     {% do columns.update({'high[k]': 'case when ' ~ dbt_ols._is_keyed(spec, 'k') ~ ' then sign(total[k]) * 1e0 else high[k] end'}) %}
   {% endif %}
-  {% do return(dbt_ols._derive(sums, 'anchored', columns)) %}
+  {% do return(dbt_ols._derive(typed, 'anchored', columns)) %}
 {% endmacro %}
 
 
@@ -42,7 +42,7 @@
   The sums again, about each group's own mean, for the groups that meet `where`.
   A keyed level is anchored at 1 if it has most of the weight, and else at 0, so that most gaps stay 0.
 
-  Adds anchor[i], total[i] and product[i,j] to the tallies.
+  Returns the tallies, centred.
 -#}
 {% macro _recentred_sums(spec, rows, groups, where=none) %}
   {% do dbt_ols._stage(rows, 'value[i] rest[i]') %}
@@ -59,7 +59,7 @@
   {% set has_moved = 'any{i: abs(anchor[i] - mean[i] + total[i] / weight)
     > CHANGED_SHARE * sqrt(product[i,i] / weight) + CHANGED_FLOOR * abs(mean[i])}' %}
   {% set guard = dbt_ols._same_rows(spec, ['coalesce(n_again, 0) <> n_obs', has_moved]) %}
-  {% do return(dbt_ols._derive(revisited, 'checked', drop=['n_again', 'mean'], where=guard)) %}
+  {% do return(dbt_ols._centre(revisited, guard)) %}
 {% endmacro %}
 
 
@@ -87,7 +87,7 @@
 
 
 {#- a[i,j] = Σ w·(value[i] − mean[i])·(value[j] − mean[j]): covariances, but for the divisor. -#}
-{% macro _centre(sums) %}
+{% macro _centre(sums, guard=none) %}
   {% do dbt_ols._stage(sums, 'weight anchor[i] total[i] product[i,j]') %}
   {% do return(dbt_ols._derive(sums, 'centred', {
     'mean_gap[i]': 'total[i] / weight',
@@ -95,5 +95,5 @@
     'a[i,j]': 'product[i,j] - total[i] * total[j] / weight',
     'scale[i]': 'product[i,i]',
     'squares[i]': 'product[i,i] + weight * anchor[i] * anchor[i]',
-  }, drop=['total', 'product'])) %}
+  }, drop=['total', 'product'], where=guard)) %}
 {% endmacro %}

@@ -17,13 +17,24 @@
 {% endmacro %}
 
 
-{#- The aggregates for the ranges of the vector `values`, each category's first level, and the inputs' kinds. -#}
+{#- The aggregates for the ranges of the vector `values`, and each category's first level. -#}
 {% macro _ranges(spec, values) %}
-  {% set ranges = {'low[k]': ('min', values ~ '[k]'), 'high[k]': ('max', values ~ '[k]'), 'kinds': ('any', 'kinds')} %}
+  {% set ranges = {'low[k]': ('min', values ~ '[k]'), 'high[k]': ('max', values ~ '[k]')} %}
   {% for category in spec.categories %}
     {% do ranges.update({'first_level_' ~ category.index: ('min', 'number_' ~ category.index ~ ' + mask')}) %}
   {% endfor %}
   {% do return(ranges) %}
+{% endmacro %}
+
+
+{#- The aggregates that carry each input's type past a sum; and the formula for kinds, a `_time_letter` for each. -#}
+{% macro _kinds(spec) %}
+  {% set samples, letters = {}, [] %}
+  {% for n in dbt_ols._recorded_inputs(spec) %}
+    {% do samples.update({'input_' ~ n: ('any', 'input_' ~ n)}) %}
+    {% do letters.append(dbt_ols._time_letter(spec.engine, 'input_' ~ n)) %}
+  {% endfor %}
+  {% do return((samples, letters | join(' || '))) %}
 {% endmacro %}
 
 

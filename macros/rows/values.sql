@@ -1,75 +1,63 @@
 {#-
-  How a column of any type becomes a DOUBLE. Its type is unknown at compile time, so each input N gets, in turn:
+  How a column of any type becomes a DOUBLE. Its type is unknown at compile time, so the formulas test `typeof`.
+  The engine folds each test away as it plans, and with it the other types' branches. An input N gets, in turn:
 
-    kind_N               what its type is
-    micros_N, text_N     the microseconds of a time, or the trimmed text of anything but a time or a number
-    number_N             the nearest DOUBLE. A time counts as days since 1970-01-01 UTC.
+    micros_N   the microseconds of a date or timestamp, and otherwise NULL
+    number_N   the nearest DOUBLE. A time counts as days since 1970-01-01 UTC.
+    tick_N     what a time has beyond that: a DOUBLE of days is right to only 0.3 µs
 
   In these formulas `input` is the column's name in the SQL, prefix included, and `n` its label.
 -#}
 
-{% macro _number_parts(engine, input, n) %}
-  {% do return({
-    'micros_' ~ n: dbt_ols._micros(engine, input, 'kind_' ~ n),
-    'text_' ~ n: 'case when kind_' ~ n ~ " in ('string', 'other') then " ~ dbt_ols._trimmed(input) ~ ' end',
-  }) %}
+
+{% macro _micros(engine, input) %}
+  {% do return(
+    'case when ' ~ engine.is_time.format(input) ~ ' then ' ~ engine.micros.time.format(input)
+    ~ ' when ' ~ engine.is_zoned.format(input) ~ ' then ' ~ engine.micros.zoned.format(input) ~ ' end'
+  ) %}
 {% endmacro %}
 
 
-{% macro _micros(engine, input, kind) %}
-  {% do return(
-    'case ' ~ kind ~ " when 'time' then " ~ engine.micros.time.format(input)
-    ~ " when 'zoned' then " ~ engine.micros.zoned.format(input) ~ ' end'
-  ) %}
+{#- The formula for a letter: t for a time, z for one with a zone, and n for anything else. -#}
+{% macro _time_letter(engine, column) %}
+  {% do return("if({}, 't', if({}, 'z', 'n'))".format(engine.is_time.format(column), engine.is_zoned.format(column))) %}
 {% endmacro %}
 
 
 {#- `name` is what the user calls the column. -#}
 {% macro _to_number(spec, input, n, name) %}
-  {% set from_text = dbt_ols._from_text(spec, input, 'text_' ~ n, name, 'kind_' ~ n ~ " = 'string'") %}
-  {% do return(
-    'case when kind_' ~ n ~ " in ('float', 'exact') then " ~ spec.engine.from_number.format(input)
-    ~ ' when text_' ~ n ~ ' is null then micros_' ~ n ~ ' / DAY ' ~ from_text ~ ' end'
-  ) %}
+  {% set other = 'coalesce(micros_' ~ n ~ ' / DAY, ' ~ dbt_ols._from_text(spec, input, name) ~ ')' %}
+  {% do return('if(' ~ [spec.engine.is_number.format(input), spec.engine.from_number.format(input), other] | join(', ') ~ ')') %}
 {% endmacro %}
 
 
-{#- JSON's quotes go with the white space: tab, line feed, carriage return and no-break space. -#}
-{% macro _trimmed(input) %}
-  {% do return("trim(both '\" ' || chr(9) || chr(10) || chr(13) || chr(160) from cast(" ~ input ~ ' as string))') %}
-{% endmacro %}
-
-
-{#- A branch of a `case`: the number that `text` spells, or else an error, unless it marks a missing value. -#}
-{% macro _from_text(spec, input, text, name, is_text='true') %}
+{#- For a `coalesce`: the number that a value spells, then an error, unless it is one of the marks for a missing value. -#}
+{% macro _from_text(spec, input, name) %}
+  {% set text = 'cast(' ~ input ~ ' as string)' %}
   {% set error = dbt_ols._raise(spec, [
-    '`' ~ name ~ '` holds the ', ['typeof(' ~ input ~ ')'], " value '", ['cast(' ~ input ~ ' as string)'], "', which is not a number."
-    ~ " Cast or correct it: cast a date to DATE, use replace(..., ',', '.') for decimal commas,"
-    ~ ' or name a category in `categorical`.',
+    '`' ~ name ~ '` holds the ', ['typeof(' ~ input ~ ')'], " value '", [text], "', which is not a number."
+    ~ ' Cast or correct it (as for dates or decimal commas), or list it in `categorical`.',
   ]) %}
-  {% do return(
-    'when lower(' ~ text ~ ") not in ('', 'na', 'n/a', 'null') then coalesce(case when " ~ is_text
-    ~ ' then ' ~ spec.engine.from_text.format(text) ~ ' end, ' ~ error ~ ')'
-  ) %}
+  {% do return(spec.engine.from_text.format(input) ~ ', if(' ~ spec.engine.is_filled.format(text) ~ ', ' ~ error ~ ', null)') %}
 {% endmacro %}
 
 
-{#-
-  What the input has beyond number_N: a DOUBLE of days is right to 0.3 µs, and one of 1.7e18 to 128.
-  A FLOAT's 24 bits times a day's microseconds is exact, and so is the rest of a DOUBLE times those.
-  A DECIMAL's rest is slow to find, so it is 0 unless `is_needed`.
--#}
+{#- A FLOAT's 24 bits times a day's microseconds is exact, and so is the rest of a DOUBLE times those. -#}
+{% macro _tick(engine, input, n) %}
+  {% set formula = '({0} - DAY * cast({1} as float) - DAY * ({1} - cast({1} as float)) + {2}) / DAY' %}
+  {% set tick = formula.format('micros_' ~ n, 'number_' ~ n, engine.fraction.format(input, 'micros_' ~ n)) %}
+  {% do return('if(typeof(' ~ input ~ ") ilike 'timestamp%', " ~ tick ~ ', 0)') %}
+{% endmacro %}
+
+
+{#- What any input has beyond number_N. A DECIMAL's rest is slow to find, so it is 0 unless `is_needed`. -#}
 {% macro _rest(engine, input, n, is_needed) %}
-  {% set number, micros = 'number_' ~ n, 'micros_' ~ n %}
-  {% set head = 'cast(' ~ number ~ ' as float)' %}
-  {% set nanos = engine.nanos.format(input, micros) %}
-  {% set of_time = '(' ~ micros ~ ' - DAY * ' ~ head ~ ' - DAY * (' ~ number ~ ' - ' ~ head ~ ') + ' ~ nanos ~ ' / 1e3) / DAY' %}
-  {% set is_decimal = 'lower(typeof(' ~ input ~ ")) like 'decimal%'" ~ (' and ' ~ is_needed if is_needed else '') %}
-  {% do return(
-    'case when kind_' ~ n ~ " = 'float' then 0e0 when " ~ micros ~ ' is not null then ' ~ of_time
-    ~ ' when abs(' ~ number ~ ') > LARGEST_WHOLE or ' ~ is_decimal ~ ' then ' ~ engine.exact_rest.format(input, number)
-    ~ ' else 0e0 end'
-  ) %}
+  {% set number = 'number_' ~ n %}
+  {% set is_decimal = 'typeof(' ~ input ~ ") ilike 'decimal%'" ~ (' and ' ~ is_needed if is_needed else '') %}
+  {% set is_long = 'not ' ~ engine.is_float.format(input) ~ ' and abs(' ~ number ~ ') > LARGEST_WHOLE' %}
+  {% do return('coalesce(if({}, {}, null), if({}, {}, null), tick_{})'.format(
+    is_decimal, engine.decimal_rest.format(input, number), is_long, engine.whole_rest.format(input, number), n
+  )) %}
 {% endmacro %}
 
 

@@ -6,7 +6,7 @@
 {% macro _joinable(spec, table, rows, named=[], types=none, checks=[]) %}
   {% set keys, faults, kinds = table.key_names, checks | list, {} %}
   {% for key, name in named %}
-    {% do kinds.update({'stored_' ~ key: spec.engine.kind.format('_ols_' ~ key)}) %}
+    {% do kinds.update({'stored_' ~ key: dbt_ols._kind(spec.engine, '_ols_' ~ key)}) %}
     {% do faults.extend(dbt_ols._key_checks(spec, key, name)) %}
   {% endfor %}
   {% set typed = dbt_ols._join(dbt_ols._derive(table, 'kinds', kinds), types, 'with_types') if types else table %}
@@ -28,6 +28,19 @@
   ]) %}
   {% set counted = dbt_ols._derive(alike, 'counted', {'n_alike': 'count(*) over (' ~ ('partition by ' if keys else '') ~ keys | join(', ') ~ ')'}) %}
   {% do return(dbt_ols._derive(counted, 'unique', drop=['n_alike'], where=dbt_ols._guard([('n_alike > 1', error)]))) %}
+{% endmacro %}
+
+
+{#- The formula for the kind of a key's type. -#}
+{% macro _kind(engine, key) %}
+  {% set branches = [] %}
+  {% for kind, test in [
+    ('float', engine.is_float), ('exact', engine.is_number), ('string', engine.is_text), ('time', engine.is_time),
+    ('zoned', engine.is_zoned),
+  ] %}
+    {% do branches.append('when ' ~ test.format(key) ~ " then '" ~ kind ~ "'") %}
+  {% endfor %}
+  {% do return('case ' ~ branches | join(' ') ~ " else 'other' end") %}
 {% endmacro %}
 
 
@@ -61,10 +74,10 @@
   {% set inputs = numbers.inputs %}
   {% set facts = {} %}
   {% for key in inputs.key_names + dbt_ols._level_names(spec) %}
-    {% do facts.update({'given_' ~ key: spec.engine.kind.format('any_value(' ~ key ~ ')')}) %}
+    {% do facts.update({'given_' ~ key: dbt_ols._kind(spec.engine, 'any_value(' ~ key ~ ')')}) %}
   {% endfor %}
   {% for n in dbt_ols._recorded_inputs(spec) %}
-    {% do facts.update({'given_kind_' ~ n: spec.engine.kind.format('any_value(input_' ~ n ~ ')')}) %}
+    {% do facts.update({'given_kind_' ~ n: dbt_ols._time_letter(spec.engine, 'any_value(input_' ~ n ~ ')')}) %}
   {% endfor %}
   {% set probe = dbt_ols._probe(inputs, 'types', facts, inputs) %}
 
@@ -83,7 +96,7 @@
   {% for n in dbt_ols._recorded_inputs(spec) %}
     {% set name = '`' ~ (spec.y if n == 'y' else spec.predictors[n - 1]).name ~ '`' %}
     {% set has_stored_zone = "nullif(substr(stored_kinds, {}, 1), '') = 'z'".format(loop.index) %}
-    {% do checks.append(dbt_ols._zone_check(spec, name, has_stored_zone, 'given_kind_' ~ n ~ " = 'zoned'")) %}
+    {% do checks.append(dbt_ols._zone_check(spec, name, has_stored_zone, 'given_kind_' ~ n ~ " = 'z'")) %}
   {% endfor %}
   {% do return(checks) %}
 {% endmacro %}

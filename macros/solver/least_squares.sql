@@ -15,7 +15,7 @@
   ) %}
   {% set precise = dbt_ols._with_rests(rows, dbt_ols._column_inputs(spec)) %}
   {% set sums = dbt_ols._recentred_sums(spec, precise, dbt_ols._for_rescue(first), where='needs_more') %}
-  {% do return(dbt_ols._settle(spec, first, dbt_ols._centre(sums), precise)) %}
+  {% do return(dbt_ols._settle(spec, first, sums, precise)) %}
 {% endmacro %}
 
 

@@ -11,7 +11,7 @@
 -#}
 {% macro _solve(spec, centred, guard=none) %}
   {% do dbt_ols._stage(centred, 'a[i,j] mean[i] scale[i] squares[i] low[k] high[k]',
-    comment="Sweeping the centred products gives the slopes, the inverse of X'X and the residual sum of squares."
+    comment="Sweeping a gives -inverse(X'X), the slopes and rss."
   ) %}
   {% set swept = dbt_ols._sweep(dbt_ols._equations(spec, centred, guard), spec.is_ridge) %}
   {% do return(dbt_ols._derive(swept, 'solved', {

@@ -29,6 +29,20 @@
 {% endmacro %}
 
 
+{#- The formula for a list of the formulas `first`, then of `body` for each term `index`. Joining lists is slow. -#}
+{% macro _list_after(frame, first, index, body) %}
+  {% if frame.listed %}
+    {% set rest = 'list{' ~ index ~ ': ' ~ body ~ '}' %}
+    {% do return('concat(array(' ~ first | join(', ') ~ '), ' ~ rest ~ ')' if first else rest) %}
+  {% endif %}
+  {% set items = first | list %}
+  {% for term in range(1, frame.size + 1) %}
+    {% do items.append(modules.re.sub('\\b' ~ index ~ '\\b', term | string, body)) %}
+  {% endfor %}
+  {% do return('array(' ~ items | join(', ') ~ ')') %}
+{% endmacro %}
+
+
 {% macro _permuted(indexes, variable, body) %}
   {% do return('transform(' ~ dbt_ols._index_list(indexes) ~ ', ' ~ variable ~ ' -> ' ~ body ~ ')') %}
 {% endmacro %}

@@ -93,5 +93,5 @@
 {#- The formula for the `names` of what is made from rows, after the records of its `layout`. -#}
 {% macro _names_from_rows(spec, layout) %}
   {% set text = dbt_ols._records_text(dict(layout, **dbt_ols._expression_records(spec))) ~ ';kinds=' %}
-  {% do return(dbt_ols._long_text(spec.engine, text) ~ " || coalesce(kinds, '')") %}
+  {% do return(dbt_ols._long_text(spec.engine, text) ~ ' || kinds') %}
 {% endmacro %}

@@ -64,7 +64,7 @@
     'sigma': 'sqrt(variance)',
     'tolerance': 'case when is_perfect then sqrt(negligible) else 0e0 end',
     'least_slack': 'least_slack',
-    'terms': dbt_ols._stored_terms(spec),
+    'terms': dbt_ols._stored_terms(spec, frame),
     'anchors': means if spec.absorb else dbt_ols._stored_vector(frame, 'anchor', with_y),
     'offsets': offsets if spec.intercept else 'concat(' ~ offsets ~ ', ' ~ means ~ ')',
     'slopes': dbt_ols._stored_vector(frame, 'slope', indexes),
@@ -95,15 +95,15 @@
   A list with a struct for each term. `is_zero` marks an estimate of a perfect fit that is zero to within rounding,
   given its entry on the diagonal of (X'X)⁻¹.
 -#}
-{% macro _stored_terms(spec) %}
-  {% set slopes = 'list{k: ' ~ dbt_ols._struct(spec.engine, {
+{% macro _stored_terms(spec, frame) %}
+  {% set slope = dbt_ols._struct(spec.engine, {
     'term': 'term[k]',
     'term_index': 'cast(k as int)',
     'estimate': 'case when inverse[k,k] > 0 then slope[k] end',
     'std_error': 'case when inverse[k,k] > 0 then sqrt(slope_variance[k]) end',
     'is_zero': 'is_perfect and slope[k] * slope[k] <= negligible * inverse[k,k]',
     'reference_level': 'reference[k]',
-  }) ~ '}' %}
+  }) %}
   {% set intercept = dbt_ols._struct(spec.engine, {
     'term': "'intercept'",
     'term_index': '0',
@@ -112,5 +112,6 @@
     'is_zero': 'is_perfect and intercept * intercept <= negligible * ' ~ dbt_ols._intercept_factor(),
     'reference_level': 'cast(null as string)',
   }) %}
-  {% do return('concat(array(' ~ intercept ~ '), ' ~ slopes ~ ')' if spec.is_centred else slopes) %}
+  {% set first = [intercept] if spec.is_centred else [] %}
+  {% do return(dbt_ols._list_after(frame, first, 'k', slope)) %}
 {% endmacro %}

@@ -125,7 +125,7 @@
   {% endfor %}
   {% set checked = dbt_ols._derive(dict(kinds, key_names=[]), 'checked', {
     'exact': 'case when version = 2 then ' ~ dbt_ols._record(spec, 'exact') ~ ' end',
-    'zones': 'nullif(' ~ dbt_ols._zones(dbt_ols._record(spec, 'kinds')) ~ ", '')",
+    'zones': 'nullif(' ~ 'replace(' ~ dbt_ols._record(spec, 'kinds') ~ ", 't', 'n')" ~ ", '')",
   }, where=dbt_ols._guard(checks)) %}
 
   {% set ranges = {'is_weighted': ('max', 'is_weighted'), 'records': ('max', 'case when version = 2 then records end')} %}
@@ -137,10 +137,4 @@
   {% do return(dbt_ols._derive(dbt_ols._aggregate(checked, 'ranges', ranges), 'made', {
     'records': "coalesce(';exact=' || split_part(records, ';exact=', 2), '')",
   }, keep=['is_weighted'], where=dbt_ols._guard([(differ | join(' or '), mixed)]))) %}
-{% endmacro %}
-
-
-{#- The formula for some kinds' letters, with all but that of a time with a zone made alike. -#}
-{% macro _zones(kinds) %}
-  {% do return('translate(' ~ kinds ~ ", 'fetso', '-----')") %}
 {% endmacro %}

@@ -14,7 +14,7 @@
     y, weights, frequency, x <id>, absorb <id>   hashes of what a reader may give, then the text
     shares <id>        a predictor that reads a column of this category
     exact              a hash of them all
-    kinds              a letter for each input's kind, as in rows/inputs.sql
+    kinds              a letter for each input's kind, from `_time_letter`
 -#}
 {% macro _layout_records(spec, groups) %}
   {% set keys = spec.slots | map(attribute='key') | list %}
