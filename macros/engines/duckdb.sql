@@ -18,6 +18,7 @@
       ('\\bone_to\\(', 'generate_series(1, '),
       ('\\bexplode\\(', 'unnest('),
       ('\\bsize\\(', 'len('),
+      ('\\bshiftright\\(', '">>"('),
       ('\\barray_(max|min)\\(', 'list_\\1('),
       ('\\barray_join\\(', 'array_to_string('),
       ('\\bcollect_list\\(', 'list('),

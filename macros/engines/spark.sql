@@ -48,9 +48,9 @@
     'exact_sum': 'sum(' ~ head ~ ') + sum(({0}) - ' ~ head ~ ')',
     'sum_error': '4.4e-16',
     'lanes': {
-      'one': 'monotonically_increasing_id() >> 10',
-      'many': 'monotonically_increasing_id() >> 16',
-      'known': 'monotonically_increasing_id() % (1 + (n_obs >> 9))',
+      'one': 'shiftright(monotonically_increasing_id(), 10)',
+      'many': 'shiftright(monotonically_increasing_id(), 16)',
+      'known': 'monotonically_increasing_id() % (1 + shiftright(n_obs, 9))',
     },
     'list': 'array({})',
     'struct': 'named_struct({})',

@@ -105,7 +105,7 @@
   {% set ones = dbt_ols._derive(units, 'ones', {'one': 'explode(entries)'}) %}
   {% set pairs = dbt_ols._derive(ones, 'pairs', {'other': 'explode(entries)'}, drop=['entries']) %}
   {% set products = dbt_ols._derive(pairs, 'products', {
-    'place': '(other.place * (other.place - 1) >> 1) + one.place', 'value': rules.times ~ 'one.value * other.value',
+    'place': 'shiftright(other.place * (other.place - 1), 1) + one.place', 'value': rules.times ~ 'one.value * other.value',
   }, keep=[], where='one.place <= other.place') %}
   {% set length = (size + 1) * (size + 2) // 2 %}
   {% set dense = dbt_ols._derive(dbt_ols._sum_by_place(products), 'meat', {'meat_product': dbt_ols._dense(length)}, keep=[]) %}

@@ -6,7 +6,7 @@
   {% set placed = dbt_ols._derive(batches, 'pair_places', {'pair': 'explode(one_to(size(a)))'}) %}
   {% set columned = dbt_ols._derive(placed, 'pair_columns', {'pair_j': 'cast(ceil((sqrt(8 * pair + 1) - 1) / 2) as int)'}) %}
   {% set indexed = dbt_ols._derive(columned, 'pair_rows', {
-    'pair_i': 'cast(pair - (pair_j * (pair_j - 1) >> 1) as int)', 'cell': 'element_at(a, pair)',
+    'pair_i': 'cast(pair - shiftright(pair_j * (pair_j - 1), 1) as int)', 'cell': 'element_at(a, pair)',
   }) %}
   {% set names = ['pair', 'cell', 'low', 'high'] %}
   {% for target in dbt_ols._merged_tallies(spec) if '[' not in target %}

@@ -154,7 +154,7 @@
   {% endif %}
   {% set is_ordered = i == j or j == 'y' or (i, j) == ('i', 'j') %}
   {% set row, column = (i, j) if is_ordered else ('least({}, {})'.format(i, j), 'greatest({}, {})'.format(i, j)) %}
-  {% do return('({0} * ({0} - 1) >> 1) + {1}'.format(column, row)) %}
+  {% do return('shiftright({0} * ({0} - 1), 1) + {1}'.format(column, row)) %}
 {% endmacro %}
 
 
