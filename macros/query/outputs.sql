@@ -39,7 +39,12 @@
   It also has column_names: those of the frame `named`, in lower case, the user's included.
 -#}
 {% macro _probe(frame, name, facts, named) %}
-  {% set jobs, defined = dbt_ols._define(frame, facts) %}
+  {#- Spark takes the type of an aggregate for a constant, and would copy the aggregate into the fact's readers. -#}
+  {% set counted = {} %}
+  {% for fact, formula in facts.items() %}
+    {% do counted.update({fact: 'case when count(*) = 0 then ' ~ formula ~ ' end'}) %}
+  {% endfor %}
+  {% set jobs, defined = dbt_ols._define(frame, counted) %}
   {% set no_rows = '(select * from ' ~ frame.name ~ ' limit 0) as _ols_no_rows' %}
   {% set names = frame.query.engine.column_names.format(named.name) ~ ' as ' ~ frame.query.prefix ~ 'column_names' %}
   {% set items = ['count(*) as ' ~ frame.query.prefix ~ 'no_rows', names] + dbt_ols._render(frame, jobs) %}
