@@ -100,6 +100,7 @@ macros:
   - {name: _gap_sums, docs: *hidden}
   - {name: _gather, docs: *hidden}
   - {name: _given_fit, docs: *hidden}
+  - {name: _given_weights, docs: *hidden}
   - {name: _grid, docs: *hidden}
   - {name: _group_figures, docs: *hidden}
   - {name: _groups, docs: *hidden}
@@ -131,6 +132,7 @@ macros:
   - {name: _join_sums, docs: *hidden}
   - {name: _joinable, docs: *hidden}
   - {name: _key_checks, docs: *hidden}
+  - {name: _kind, docs: *hidden}
   - {name: _known, docs: *hidden}
   - {name: _known_of_model, docs: *hidden}
   - {name: _labels, docs: *hidden}
@@ -147,6 +149,7 @@ macros:
   - {name: _level_rows, docs: *hidden}
   - {name: _level_table, docs: *hidden}
   - {name: _levels, docs: *hidden}
+  - {name: _list_after, docs: *hidden}
   - {name: _list_cells, docs: *hidden}
   - {name: _literal, docs: *hidden}
   - {name: _log1p_reciprocal, docs: *hidden}
@@ -178,7 +181,6 @@ macros:
   - {name: _next_state, docs: *hidden}
   - {name: _no_clash, docs: *hidden}
   - {name: _not_text, docs: *hidden}
-  - {name: _number_parts, docs: *hidden}
   - {name: _numbers, docs: *hidden}
   - {name: _only, docs: *hidden}
   - {name: _open_loop, docs: *hidden}
@@ -224,6 +226,7 @@ macros:
   - {name: _refuse_other_than_one_value, docs: *hidden}
   - {name: _refuse_repeats, docs: *hidden}
   - {name: _refuse_unknown, docs: *hidden}
+  - {name: _refuse_window, docs: *hidden}
   - {name: _relation, docs: *hidden}
   - {name: _render, docs: *hidden}
   - {name: _reserved_names, docs: *hidden}
@@ -236,6 +239,7 @@ macros:
   - {name: _rows, docs: *hidden}
   - {name: _running_merge, docs: *hidden}
   - {name: _same_rows, docs: *hidden}
+  - {name: _samples, docs: *hidden}
   - {name: _score, docs: *hidden}
   - {name: _scored_rows, docs: *hidden}
   - {name: _scored_table, docs: *hidden}
@@ -287,11 +291,12 @@ macros:
   - {name: _tallies, docs: *hidden}
   - {name: _term_facts, docs: *hidden}
   - {name: _term_indexes, docs: *hidden}
+  - {name: _tick, docs: *hidden}
+  - {name: _time_letter, docs: *hidden}
   - {name: _times_weight, docs: *hidden}
   - {name: _to_level, docs: *hidden}
   - {name: _to_number, docs: *hidden}
   - {name: _tokens, docs: *hidden}
-  - {name: _trimmed, docs: *hidden}
   - {name: _two_effects, docs: *hidden}
   - {name: _two_sum, docs: *hidden}
   - {name: _unescaped, docs: *hidden}
@@ -340,13 +345,11 @@ macros:
   - {name: _with_unit_sums, docs: *hidden}
   - {name: _with_verdict, docs: *hidden}
   - {name: _with_wald_test, docs: *hidden}
-  - {name: _with_weights, docs: *hidden}
   - {name: _within_range, docs: *hidden}
   - {name: _within_sums, docs: *hidden}
   - {name: _without_private_names, docs: *hidden}
   - {name: _wrap, docs: *hidden}
   - {name: _zone_check, docs: *hidden}
-  - {name: _zones, docs: *hidden}
   - {name: databricks__ols_dialect, docs: *hidden}
   - {name: default__ols_dialect, docs: *hidden}
   - {name: duckdb__ols_dialect, docs: *hidden}

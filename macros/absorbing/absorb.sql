@@ -115,8 +115,7 @@
 {% macro _within_sums(spec, rows, groups) %}
   {% set w = dbt_ols._times_weight(spec) %}
   {% set gaps = dbt_ols._derive(rows, 'gaps', {'gap[i]': 'value[i] + rest[i]'}) %}
-  {% set samples, kinds = dbt_ols._kinds(spec) %}
-  {% set sums = dbt_ols._gap_sums(spec, gaps, dict(dict(dbt_ols._ranges(spec, 'raw'), **samples), **{
+  {% set sums = dbt_ols._gap_sums(spec, gaps, dict(dict(dbt_ols._ranges(spec, 'raw'), **dbt_ols._samples(spec)), **{
     'n_again': dbt_ols._counts(spec).n_obs,
     'squares[i]': ('sum', w ~ 'raw[i] * raw[i]'),
     'y_total': ('exact_sum', w ~ 'y_gap'),
@@ -127,11 +126,10 @@
   {% do return(dbt_ols._derive(dbt_ols._join_sums(groups, sums), 'centred', {
     'a[i,j]': 'product[i,j]',
     'scale[i]': 'product[i,i]',
-    'kinds': kinds,
     'anchor[i]': '0e0',
     'mean_gap[i]': '0e0',
     'total_squares': 'y_product - y_total * y_total / weight',
-  }, drop=['total', 'product', 'n_again', 'y_total', 'y_product'] + samples | list,
+  }, drop=['total', 'product', 'n_again', 'y_total', 'y_product'],
     where=dbt_ols._same_rows(spec, ['coalesce(n_again, 0) <> n_obs', has_moved]),
   )) %}
 {% endmacro %}

@@ -105,7 +105,14 @@
   {% elif is_aggregate %}
     {% set remedy = 'It is an aggregate, and must be a value of each row. Aggregate in a model upstream.' %}
     {% do dbt_ols._refuse(verb, argument, text, remedy) %}
-  {% elif verb != 'fit' and argument in ['x', 'y'] and modules.re.search('[)] over [(\\w]', tokens | join(' ')) %}
+  {% elif verb != 'fit' and argument in ['x', 'y', 'absorb'] %}
+    {% do dbt_ols._refuse_window(verb, argument, text, tokens) %}
+  {% endif %}
+{% endmacro %}
+
+
+{% macro _refuse_window(verb, argument, text, tokens) %}
+  {% if modules.re.search('[)] (?:\\w+ nulls )?over [(\\w]', tokens | join(' ')) %}
     {% set remedy = 'A window function depends on the other rows, so it would not mean what it did in the fit.'
       ~ ' Compute it in a model upstream.' %}
     {% do dbt_ols._refuse(verb, argument, text, remedy) %}

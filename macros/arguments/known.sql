@@ -167,10 +167,15 @@
     {% do arguments.update({name: value}) %}
   {% endfor %}
   {% set groups = {} %}
-  {% for source in [known, passed] %}
-    {% for group in dbt_ols._expressions(verb, 'group_by', source.get('group_by')) %}
-      {% do groups.update({group.id: [group.name, group.text]}) %}
-    {% endfor %}
+  {% set mapped = dbt_ols._expressions(verb, 'group_by', passed.get('group_by')) %}
+  {% for group in dbt_ols._expressions(verb, 'group_by', known.get('group_by')) %}
+    {% if group.id not in mapped | map(attribute='id') %}
+      {% do dbt_ols._refuse_window(verb, 'group_by', group.text, group.tokens) %}
+    {% endif %}
+    {% do groups.update({group.id: [group.name, group.text]}) %}
+  {% endfor %}
+  {% for group in mapped %}
+    {% do groups.update({group.id: [group.name, group.text]}) %}
   {% endfor %}
   {#- A query for the levels may have had a default of one while dbt parsed. The stored fit has the real ones. -#}
   {% set levels = {} %}

@@ -61,6 +61,7 @@
 
     'is_number': "typeof({0}) ~ 'DOUBLE|FLOAT|.*INT(EGER)?|BIGNUM|BOOLEAN|DECIMAL.*[)]'",
     'is_float': "typeof({0}) in ('DOUBLE', 'FLOAT')",
+    'is_decimal': "typeof({0}) ~ 'DECIMAL.*|VARCHAR'",
     'is_time': "typeof({0}) ~ 'DATE|TIMESTAMP(_.*S)?'",
     'is_zoned': "typeof({0}) like 'TIMESTAMP%'",
     'is_text': "typeof({0}) ~ '(?s)VARCHAR|JSON|ENUM.*[)]'",

@@ -66,6 +66,7 @@
 
     'is_number': "typeof({0}) rlike '^([a-z]*int|float|double|boolean|decimal.*)$'",
     'is_float': "typeof({0}) in ('double', 'float')",
+    'is_decimal': "typeof({0}) rlike '^(decimal|string)'",
     'is_time': "typeof({0}) in ('date', 'timestamp_ntz')",
     'is_zoned': "typeof({0}) = 'timestamp'",
     'is_text': is_text,

@@ -24,6 +24,6 @@
 
 {#- The aggregates that merge the tallies of batches: those that would merge the parts of a weighted pass. -#}
 {% macro _merged_tallies(spec) %}
-  {% set tallies = dict(dbt_ols._counts(dict(spec, weights=true)), **dbt_ols._ranges(spec, 'value')) %}
+  {% set tallies = dict(dbt_ols._counts(dict(spec, weights=true)), **dbt_ols._ranges(dict(spec, keyed=[]), 'value')) %}
   {% do return(dbt_ols._merging({'query': {'engine': spec.engine}}, tallies)) %}
 {% endmacro %}

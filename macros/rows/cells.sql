@@ -35,7 +35,11 @@
   {% set lists = {stem ~ 'total': 'sublist(cells, ' ~ (first_total + 1) ~ ', ' ~ y ~ ')'} %}
   {% do lists.update({stem ~ 'product': 'sublist(cells, 1, ' ~ first_total ~ ')'} if with_products else {}) %}
 
-  {% set merged = dbt_ols._aggregate(dict(cells, key_names=gaps.key_names), 'tallies', dbt_ols._merging(cells, others)) %}
+  {% set merges = dbt_ols._merging(cells, others) %}
+  {% for n in spec.keyed | map(attribute='index') if not has_modals %}
+    {% do merges.update({'first_level_' ~ n: ('min', 'case when cell_weight > 0 then 1e0 * number_' ~ n ~ ' end')}) %}
+  {% endfor %}
+  {% set merged = dbt_ols._aggregate(dict(cells, key_names=gaps.key_names), 'tallies', merges) %}
   {% set vectors = [] %}
   {% for target in others if target.endswith('[k]') %}
     {% do vectors.append(target) %}
@@ -53,8 +57,21 @@
     {% do levels.append('number_' ~ category.index) %}
     {% do modals.update({'modal_' ~ category.index: ('any', 'modal_' ~ category.index)} if has_modals else {}) %}
   {% endfor %}
-  {% set cells = dbt_ols._sum_rows(rows, dict(aggregates, **modals), by + levels, is_counted=has_modals) %}
-  {% do return(dbt_ols._with_own_terms(spec, cells, has_modals)) %}
+  {% set sums = dict(aggregates, **modals) %}
+  {% if levels | length not in [2, 3, 4] %}
+    {% set cells = dbt_ols._sum_rows(rows, sums, by + levels, is_counted=has_modals) %}
+    {% do return(dbt_ols._with_own_terms(spec, cells, has_modals)) %}
+  {% endif %}
+
+  {#- One key is faster to sum by than several, and a level fits in 8 bits. -#}
+  {% set bytes, unpacked = [], {} %}
+  {% for level in levels %}
+    {% do bytes.append('cast({} as bigint) * {}'.format(level, 256 ** loop.index0)) %}
+    {% do unpacked.update({level: 'cast(shiftright(cell, {}) % 256 as int)'.format(8 * loop.index0)}) %}
+  {% endfor %}
+  {% set keyed = dbt_ols._derive(rows, 'cell_keys', {'cell': bytes | join(' + ')}) %}
+  {% set cells = dbt_ols._sum_rows(keyed, sums, by + ['cell'], is_counted=has_modals) %}
+  {% do return(dbt_ols._with_own_terms(spec, dbt_ols._derive(cells, 'cells', unpacked), has_modals)) %}
 {% endmacro %}
 
 

@@ -19,22 +19,19 @@
     {% set value = 'value[' ~ loop.index ~ ']' %}
     {% do gaps.append(value if level else 'if(micros_{0} is null, {1}, {1} - TIME_ANCHOR + tick_{0})'.format(n, value)) %}
   {% endfor %}
-  {% set samples, kinds = dbt_ols._kinds(spec) %}
-  {% set tallies = dict(dict(dbt_ols._counts(spec), **dbt_ols._ranges(spec, 'value')), **samples) %}
+  {% set tallies = dict(dict(dbt_ols._counts(spec), **dbt_ols._ranges(spec, 'value')), **dbt_ols._samples(spec)) %}
   {% set sums = dbt_ols._gap_sums(spec, dbt_ols._derive(rows, 'gaps', {'gap[i]': gaps}), tallies, with_products=with_products) %}
-  {% set typed = dbt_ols._derive(sums, 'typed', dict(dbt_ols._plain_weights(spec), kinds=kinds), drop=samples | list) %}
 
-  {% set recorded = dbt_ols._recorded_inputs(spec) %}
   {% set anchors = [] %}
   {% for term in spec.terms + [{'predictor': {'index': 'y'}, 'level': none}] %}
-    {% set letter = 'substr(kinds, ' ~ (recorded.index(term.predictor.index) + 1) ~ ', 1)' %}
-    {% do anchors.append('0e0' if term.level else 'if(' ~ letter ~ " = 'n', 0, TIME_ANCHOR)") %}
+    {% set is_time = 'left(lower(typeof(input_' ~ term.predictor.index ~ ")), 4) in ('date', 'time')" %}
+    {% do anchors.append('0e0' if term.level else 'if(' ~ is_time ~ ', TIME_ANCHOR, 0)') %}
   {% endfor %}
-  {% set columns = {'anchor[i]': anchors} %}
+  {% set columns = dict({'anchor[i]': anchors}, **dbt_ols._plain_weights(spec)) %}
   {% if spec.keyed %}
     {% do columns.update({'high[k]': 'case when ' ~ dbt_ols._is_keyed(spec, 'k') ~ ' then sign(total[k]) * 1e0 else high[k] end'}) %}
   {% endif %}
-  {% do return(dbt_ols._derive(typed, 'anchored', columns)) %}
+  {% do return(dbt_ols._derive(sums, 'anchored', columns)) %}
 {% endmacro %}
 
 

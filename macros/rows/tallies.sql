@@ -17,30 +17,29 @@
 {% endmacro %}
 
 
-{#- The aggregates for the ranges of the vector `values`, and each category's first level. -#}
+{#- The aggregates for the ranges of the vector `values`, and the first level of each category that is not keyed. -#}
 {% macro _ranges(spec, values) %}
   {% set ranges = {'low[k]': ('min', values ~ '[k]'), 'high[k]': ('max', values ~ '[k]')} %}
-  {% for category in spec.categories %}
+  {% for category in spec.categories if category.index not in spec.keyed | map(attribute='index') %}
     {% do ranges.update({'first_level_' ~ category.index: ('min', 'number_' ~ category.index ~ ' + mask')}) %}
   {% endfor %}
   {% do return(ranges) %}
 {% endmacro %}
 
 
-{#- The aggregates that carry each input's type past a sum; and the formula for kinds, a `_time_letter` for each. -#}
-{% macro _kinds(spec) %}
-  {% set samples, letters = {}, [] %}
+{#- The aggregates that carry each input's type past a sum. Only `typeof` reads them, so the engine never computes them. -#}
+{% macro _samples(spec) %}
+  {% set samples = {} %}
   {% for n in dbt_ols._recorded_inputs(spec) %}
     {% do samples.update({'input_' ~ n: ('any', 'input_' ~ n)}) %}
-    {% do letters.append(dbt_ols._time_letter(spec.engine, 'input_' ~ n)) %}
   {% endfor %}
-  {% do return((samples, letters | join(' || '))) %}
+  {% do return(samples) %}
 {% endmacro %}
 
 
 {#- The names of what is known of each group, whatever its sums are anchored at. -#}
 {% macro _tallies(spec) %}
-  {% set names = ['n_rows', 'n_obs', 'weight', 'log_weight', 'low', 'high', 'kinds'] %}
+  {% set names = ['n_rows', 'n_obs', 'weight', 'log_weight', 'low', 'high'] + dbt_ols._samples(spec) | list %}
   {% for category in spec.categories %}
     {% do names.append('first_level_' ~ category.index) %}
   {% endfor %}

@@ -50,13 +50,13 @@
 {% endmacro %}
 
 
-{#- What any input has beyond number_N. A DECIMAL's rest is slow to find, so it is 0 unless `is_needed`. -#}
+{#- What any input has beyond number_N. That of a decimal fraction is slow to find, so it is 0 unless `is_needed`. -#}
 {% macro _rest(engine, input, n, is_needed) %}
   {% set number = 'number_' ~ n %}
-  {% set is_decimal = 'typeof(' ~ input ~ ") ilike 'decimal%'" ~ (' and ' ~ is_needed if is_needed else '') %}
+  {% set has_fraction = engine.is_decimal.format(input) ~ ' and abs(' ~ number ~ ') > 1' ~ (' and ' ~ is_needed if is_needed else '') %}
   {% set is_long = 'not ' ~ engine.is_float.format(input) ~ ' and abs(' ~ number ~ ') > LARGEST_WHOLE' %}
   {% do return('coalesce(if({}, {}, null), if({}, {}, null), tick_{})'.format(
-    is_decimal, engine.decimal_rest.format(input, number), is_long, engine.whole_rest.format(input, number), n
+    has_fraction, engine.decimal_rest.format(input, number), is_long, engine.whole_rest.format(input, number), n
   )) %}
 {% endmacro %}
 

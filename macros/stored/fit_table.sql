@@ -93,5 +93,9 @@
 {#- The formula for the `names` of what is made from rows, after the records of its `layout`. -#}
 {% macro _names_from_rows(spec, layout) %}
   {% set text = dbt_ols._records_text(dict(layout, **dbt_ols._expression_records(spec))) ~ ';kinds=' %}
-  {% do return(dbt_ols._long_text(spec.engine, text) ~ ' || kinds') %}
+  {% set parts = [dbt_ols._long_text(spec.engine, text)] %}
+  {% for n in dbt_ols._recorded_inputs(spec) %}
+    {% do parts.append(dbt_ols._time_letter(spec.engine, 'input_' ~ n)) %}
+  {% endfor %}
+  {% do return('concat(' ~ parts | join(', ') ~ ')') %}
 {% endmacro %}
