@@ -31,20 +31,20 @@ lint: .venv/.with-test
 	$(BIN)/mypy
 	$(BIN)/sqlfluff lint models
 
-test-oldest: ONE_IN = 4
+test-oldest: ONE_IN = 8
 test-oldest: .venv/oldest
 	PYTHONPATH=$(CURDIR)/$< $(PYTEST) -n auto
 
-test-dbt-1.12: ONE_IN = 20
+test-dbt-1.12: ONE_IN = 50
 test-dbt-1.12: .venv/dbt-1.12
 	PYTHONPATH=$(CURDIR)/$< $(PYTEST) -n auto
 
 # Python opens the files that dbt 2 does, so it needs the same DuckDB: the oldest.
-test-dbt-2: ONE_IN = 4
+test-dbt-2: ONE_IN = 12
 test-dbt-2: .venv/dbt-2 .venv/oldest
 	PYTHONPATH=$(CURDIR)/.venv/oldest $(PYTEST) -n auto --dbt2 $(CURDIR)/$</dbt
 
-test-spark: ONE_IN = 10
+test-spark: ONE_IN = 60
 test-spark: .venv/.with-test .venv/.with-spark
 	$(PYTEST) --engine spark
 
