@@ -18,7 +18,7 @@ models:
         description: Planned water, in litres.
 
   - name: biomass_fit
-    description: A line of biomass on water for each plant.
+    description: A line of biomass, in kg, on water, in litres, for each plant.
     config: {materialized: table}
     data_tests:
       - dbt_ols.fit_quality:
@@ -28,23 +28,23 @@ models:
         description: A or B.
         data_tests: [unique]
       - name: fit_status
-        description: ok, or what is special about the plant's fit.
+        description: "{{ doc('dbt_ols_fit_status') }}"
       - name: n_obs
-        description: Rows that were fitted.
+        description: "{{ doc('dbt_ols_n_obs') }}"
       - name: n_dropped
-        description: Rows left out for a missing value.
+        description: "{{ doc('dbt_ols_n_dropped') }}"
       - name: intercept
-        description: Biomass at 0 L, in kg.
+        description: "{{ doc('dbt_ols_intercept') }}"
       - name: slope
-        description: Biomass gained per litre, in kg.
+        description: "{{ doc('dbt_ols_slope') }}"
       - name: r_squared
-        description: The share of the variance in biomass that water explains.
+        description: "{{ doc('dbt_ols_r_squared') }}"
       - name: sigma
-        description: The residual standard deviation, in kg.
+        description: "{{ doc('dbt_ols_sigma') }}"
       - name: p_value
-        description: The p-value of the F test that water has no effect.
+        description: "{{ doc('dbt_ols_p_value') }}"
       - name: _model
-        description: What the other tables are computed from.
+        description: "{{ doc('dbt_ols__model') }}"
 
   - name: biomass_coefficients
     description: Each plant's intercept and slope, with t tests and 95% intervals.
@@ -69,22 +69,22 @@ models:
       - name: plant
         description: A or B.
       - name: term
-        description: intercept or rain_l.
+        description: "{{ doc('dbt_ols_term') }}"
       - name: estimate
-        description: The coefficient, in kg or kg per litre.
+        description: "{{ doc('dbt_ols_estimate') }}"
       - name: std_error
-        description: Its standard error.
+        description: "{{ doc('dbt_ols_std_error') }}"
       - name: statistic
-        description: The t statistic, estimate / std_error.
+        description: "{{ doc('dbt_ols_statistic') }}"
       - name: p_value
-        description: The two-sided p-value against a coefficient of zero.
+        description: "{{ doc('dbt_ols_p_value') }}"
       - name: conf_low
-        description: The lower end of the 95% interval.
+        description: "{{ doc('dbt_ols_conf_low') }}"
       - name: conf_high
-        description: The upper end of the 95% interval.
+        description: "{{ doc('dbt_ols_conf_high') }}"
 
   - name: biomass_predictions
-    description: The biomass to expect from each watering plan.
+    description: The biomass to expect from each watering plan, in kg, with 95% bands.
     config: {materialized: table}
     data_tests:
       - dbt_ols.no_extrapolation:
@@ -92,47 +92,64 @@ models:
           config: {where: "rain_l <= 12"}
     columns:
       - name: predicted
-        description: Expected biomass, in kg.
+        description: "{{ doc('dbt_ols_predicted') }}"
       - name: conf_low
-        description: The lower end of the 95% band of the mean.
+        description: "{{ doc('dbt_ols_conf_low') }}"
       - name: conf_high
-        description: The upper end of the 95% band of the mean.
+        description: "{{ doc('dbt_ols_conf_high') }}"
       - name: pred_low
-        description: The lower end of the 95% band of one new plant.
+        description: "{{ doc('dbt_ols_pred_low') }}"
       - name: pred_high
-        description: The upper end of the 95% band of one new plant.
+        description: "{{ doc('dbt_ols_pred_high') }}"
       - name: is_extrapolation
-        description: Whether the amount lies outside those observed.
+        description: "{{ doc('dbt_ols_is_extrapolation') }}"
 
   - name: biomass_residuals
-    description: Each observation beside its fitted value.
+    description: Each observation beside its fitted value, in kg.
     config: {materialized: table}
     columns:
       - name: predicted
-        description: Fitted biomass, in kg.
+        description: "{{ doc('dbt_ols_predicted') }}"
       - name: residual
-        description: Observed less fitted biomass, in kg.
+        description: "{{ doc('dbt_ols_residual') }}"
       - name: percent_of_predicted
-        description: Observed biomass as a percentage of fitted.
+        description: "{{ doc('dbt_ols_percent_of_predicted') }}"
       - name: leverage
-        description: How far the row's water is from the usual, from 0 to 1.
+        description: "{{ doc('dbt_ols_leverage') }}"
       - name: std_residual
-        description: The residual in units of its own standard error.
+        description: "{{ doc('dbt_ols_std_residual') }}"
       - name: cooks_distance
-        description: How much the fit would move without the row.
+        description: "{{ doc('dbt_ols_cooks_distance') }}"
 
   - name: biomass_accuracy
-    description: How closely each plant's line follows its observations.
+    description: How closely each plant's line follows its observations, in kg.
     config: {materialized: table}
     columns:
       - name: mean_abs_error
-        description: The mean absolute residual, in kg.
+        description: "{{ doc('dbt_ols_mean_abs_error') }}"
       - name: rmse
-        description: The root mean square residual, in kg.
+        description: "{{ doc('dbt_ols_rmse') }}"
       - name: r_squared
-        description: The share of the variance in biomass that the line explains.
+        description: "{{ doc('dbt_ols_r_squared') }}"
       - name: interval_coverage
-        description: The share of observations inside the 95% prediction band.
+        description: "{{ doc('dbt_ols_interval_coverage') }}"
+
+  - name: biomass_line
+    description: Each plant's line and its 95% bands, in kg, at 50 amounts of water, for a chart.
+    config: {materialized: table}
+    columns:
+      - name: x
+        description: "{{ doc('dbt_ols_x') }}"
+      - name: predicted
+        description: "{{ doc('dbt_ols_predicted') }}"
+      - name: conf_low
+        description: "{{ doc('dbt_ols_conf_low') }}"
+      - name: conf_high
+        description: "{{ doc('dbt_ols_conf_high') }}"
+      - name: pred_low
+        description: "{{ doc('dbt_ols_pred_low') }}"
+      - name: pred_high
+        description: "{{ doc('dbt_ols_pred_high') }}"
 
 exposures:
   - name: biomass_dashboard
@@ -144,6 +161,7 @@ exposures:
     depends_on:
       - ref('biomass_fit')
       - ref('biomass_coefficients')
+      - ref('biomass_line')
       - ref('biomass_predictions')
       - ref('biomass_residuals')
       - ref('biomass_accuracy')

@@ -1,3 +1,1 @@
-select * from {{ dbt_ols.evaluate(
-    ref('biomass_fit'), ref('stg_biomass'), y='biomass_kg', x='rain_l', group_by='plant'
-) }}
+select * from {{ dbt_ols.evaluate(ref('biomass_fit'), ref('stg_biomass')) }}

@@ -1,3 +1,1 @@
-select * from {{ dbt_ols.predict(
-    ref('biomass_fit'), ref('watering_plans'), x='rain_l', group_by='plant'
-) }}
+select * from {{ dbt_ols.predict(ref('biomass_fit'), ref('watering_plans')) }}

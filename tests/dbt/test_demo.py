@@ -3,11 +3,13 @@
 import contextlib
 
 import duckdb
+import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.formula.api as smf
 
 from support.checkout import copy_checkout
-from support.figures import expect, one, printed
+from support.figures import BANDS, expect, one, printed, where
 from support.project import REPO, DbtError, Project
 from support.textbook import Textbook
 
@@ -15,6 +17,7 @@ SEED = pd.read_csv(REPO / "seeds" / "biomass.csv")
 ROW_COUNTS = {
     "biomass_fit": 2,
     "biomass_coefficients": 4,
+    "biomass_line": 100,
     "biomass_predictions": 8,
     "biomass_residuals": 40,
     "biomass_accuracy": 2,
@@ -56,6 +59,15 @@ def test_the_demo_builds_with_the_udfs_and_a_plain_client_reads_it(tmp_path):
         expected = Textbook(SEED, f"plant{plant}kg", ["rainL"]).coefficients()[1]
         expect(row, **expected | {"term": "rain_l"})
         expect(row, estimate=printed(slope))
+        assert_draws_the_line(where(demo.read("biomass_line"), plant=plant), f"plant{plant}kg")
+
+
+def assert_draws_the_line(rows, y):
+    steps = pd.DataFrame({"rainL": np.linspace(SEED.rainL.min(), SEED.rainL.max(), 50)})
+    bands = smf.ols(f"{y} ~ rainL", SEED).fit().get_prediction(steps).summary_frame()
+    expected = np.column_stack([steps, bands.drop(columns="mean_se")])
+    drawn = pd.DataFrame(rows).sort_values("x")[["x", "predicted", *BANDS]]
+    assert drawn.to_numpy() == pytest.approx(expected, rel=1e-9)
 
 
 def test_the_demos_own_tests_pass_on_each_engine(warehouse, tmp_path):

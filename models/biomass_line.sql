@@ -1,0 +1,1 @@
+select * from {{ dbt_ols.line(ref('biomass_fit')) }}
