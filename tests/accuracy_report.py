@@ -8,12 +8,23 @@ from pathlib import Path
 
 from support import coverage
 from support.nist import score_nist
+from support.panels import panels
 from support.promise import NEARLY_DEPENDENT, judge_fit, std_error_inflation
-from support.samples import EVERY_KIND_OF_MODEL, hard_groups
+from support.samples import EVERY_KIND_OF_MODEL, hard_groups, model_of
 from support.warehouse import DuckDB
 
 N_FITS = 20_000
+N_PANELS = 200
 SEED = 100  # Not one that the tests use.
+FIGURES = ("estimate", "std_error", "sigma")
+PANEL_MODELS = {
+    "One effect": model_of(2, weighted=True, absorb=["unit"]),
+    "Two effects": model_of(2, weighted=True, absorb=["unit", "t"]),
+    "Two effects, clusters": model_of(2, absorb=["unit", "t"], std_errors="cluster"),
+    "Two-way clusters": model_of(2, std_errors="cluster", cluster=["unit", "t"]),
+    "Newey-West": model_of(2, std_errors="hac", order_by="t", lags=2),
+    "Frequency": model_of(2, weighted=True, frequency="copies"),
+}
 
 
 def print_table(header, rows):
@@ -41,36 +52,42 @@ def kind_of(exact):
     return method, "nearly dependent" if is_close else "well apart"
 
 
-def report_generated_fits(warehouse):
-    """Returns the number of fits that broke the promise."""
-    verdicts = []
-    for seed, model in enumerate(EVERY_KIND_OF_MODEL.values(), SEED):
-        groups = hard_groups(model, N_FITS // len(EVERY_KIND_OF_MODEL), seed)
-        verdicts += judge_fit(warehouse, model, groups).values()
+def report_errors(labels, by_kind):
+    """Print each kind's worst errors, and return the number of fits that broke the promise."""
 
-    by_kind = defaultdict(list)
-    for verdict in verdicts:
-        if "sigma" in verdict.errors:
-            by_kind[kind_of(verdict.exact)].append(verdict.errors)
+    def cells(verdicts):
+        measured = [verdict.errors for verdict in verdicts if "sigma" in verdict.errors]
+        errors = [[fit[figure] for fit in measured if figure in fit] for figure in FIGURES]
+        return [f"{len(measured):,}", *(f"{max(e):.1e}" if e else "" for e in errors)]
 
-    def worst(fits, figure):
-        errors = [fit[figure] for fit in fits if figure in fit]
-        return f"{max(errors):.1e}" if errors else ""
-
-    figures = ("estimate", "std_error", "sigma")
     print_table(
-        ["Fit", "Terms", "Fits", "Estimates", "Standard errors", "Sigma"],
-        [
-            [*kind, f"{len(fits):,}", *(worst(fits, figure) for figure in figures)]
-            for kind, fits in sorted(by_kind.items())
-        ],
+        [*labels, "Fits", "Estimates", "Standard errors", "Sigma"],
+        [[*kind, *cells(verdicts)] for kind, verdicts in by_kind.items() if kind],
     )
+    verdicts = [verdict for verdicts in by_kind.values() for verdict in verdicts]
     broken = [verdict for verdict in verdicts if verdict.faults]
     print("Statuses:", dict(Counter(verdict.status for verdict in verdicts)))
-    print(f"{len(broken)} of {len(verdicts):,} fits broke the promise.")
+    print(f"{len(broken)} of {len(verdicts):,} fits broke the promise.\n")
     for verdict in broken[:10]:
         print(verdict.exact.model, verdict.faults[0])
     return len(broken)
+
+
+def report_generated_fits(warehouse):
+    by_kind = defaultdict(list)
+    for seed, model in enumerate(EVERY_KIND_OF_MODEL.values(), SEED):
+        groups = hard_groups(model, N_FITS // len(EVERY_KIND_OF_MODEL), seed)
+        for verdict in judge_fit(warehouse, model, groups).values():
+            by_kind[kind_of(verdict.exact) if "sigma" in verdict.errors else ()].append(verdict)
+    return report_errors(["Fit", "Terms"], dict(sorted(by_kind.items())))
+
+
+def report_panels(warehouse):
+    by_kind = {}
+    for seed, (name, model) in enumerate(PANEL_MODELS.items(), SEED):
+        groups = panels(N_PANELS, seed, copies=bool(model.frequency))
+        by_kind[name,] = list(judge_fit(warehouse, model, groups).values())
+    return report_errors(["Fit"], by_kind)
 
 
 def report_coverage(warehouse):
@@ -90,4 +107,4 @@ if __name__ == "__main__":
         else:
             print("Set DBT_OLS_REFERENCE_DIR to score NIST's data sets too.\n")
         report_coverage(warehouse)
-        sys.exit(report_generated_fits(warehouse) > 0)
+        sys.exit(report_panels(warehouse) + report_generated_fits(warehouse) > 0)
