@@ -249,6 +249,19 @@ def test_r_squared_through_the_origin_is_called_uncentred(command, sales):
     assert f"uncentred R² = {smf.ols('units ~ 0 + price', sales).fit().rsquared:.4g}," in text
 
 
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--std-errors", "hac"], "--order-by is missing"),
+        (["--std-errors", "cluster"], "as in --cluster 'customer_id'"),
+        (["--absorb", "rainL > 9", "--no-intercept"], "--no-intercept is given"),
+        (["--frequency", "rainL"], "use --weights"),
+    ],
+)
+def test_the_macros_remedies_are_given_as_flags(command, options, message):
+    assert message in command.error(*FIT_BIOMASS, *options)
+
+
 def test_a_missing_file(command):
     assert "none.csv is not a file" in command.error("fit", "none.csv", "--y", "y", "--x", "x")
 

@@ -91,6 +91,11 @@ def test_a_group_may_have_the_name_of_a_questions_column(page, model, section):
     assert section in shown and "x, level, mean = g, g, g" in shown
 
 
+def test_a_weighted_trend_in_a_time_zone_has_both_bands(page):
+    shown = page({"x": DAYS.tz_localize("Asia/Tokyo"), "y": X + NOISE, "w": X}, x="x", weights="w")
+    assert "95% prediction band" in shown and "of median weight" in shown
+
+
 def test_absorbed_effects_are_summarised(page):
     rows = pd.DataFrame({"shop": ["p", "q", "r", "s"] * (N // 4), "x": X})
     rows["y"] = X + rows.shop.map({"p": 5, "q": -20, "r": 9, "s": 40}) + NOISE

@@ -6,11 +6,16 @@ import shlex
 from dbt_ols.errors import Error, Option
 from dbt_ols.wording import printable
 
-ARGUMENTS = "categorical|reference|group_by|absorb|frequency|std_errors|cluster|order_by|lags|ridge"
+ARGUMENTS = (
+    "x|y|categorical|reference|group_by|absorb|weights|frequency"
+    "|std_errors|cluster|order_by|lags|ridge"
+)
 
 
 def in_shell_words(error: Exception) -> str:
     text = error.spelled(_flags) if isinstance(error, Error) else str(error)
+    text = text.replace("`intercept` is False", "--no-intercept is given")
+    text = text.replace("` is None.", "` is missing.")
     # A macro's message has `cluster` or cluster='id'. One about the data has "`cluster` holds".
     text = re.sub(rf"`({ARGUMENTS})`(?! holds)", lambda found: _flag(found[1]), text)
     text = re.sub(rf"\b({ARGUMENTS})=(?=['\d])", lambda found: _flag(found[1]) + " ", text)

@@ -92,10 +92,11 @@ def _formatted_number(column: str, file: File) -> str:
         whole = rf"(\d+|[1-9]\d{{0,2}}({mark}\d{{2,3}})*{mark}\d{{3}})"
     digits = rf"({whole}({point}\d*)?|{point}\d+)([eE][-+]?\d+)?"
     amount = rf"({CURRENCY}\pZ*{digits}|{digits}(\pZ*(%|{CURRENCY}))?)"
-    pattern = rf"[-+−]?{amount}|{CURRENCY}\pZ*[-−]{digits}|\({amount}\)"
+    # No `trim` here: DuckDB would share it with the test for a missing value, and trim every cell.
+    pattern = rf"\pZ*([-+−]?{amount}|{CURRENCY}\pZ*[-−]{digits}|\({amount}\))\pZ*"
     bare = f"regexp_replace(replace({column}, '−', '-'), '[^-0-9eE{file.decimal_mark}]', '', 'g')"
     return (
-        f"case when regexp_full_match(trim({column}), {literal(pattern)})\n"
+        f"case when regexp_full_match({column}, {literal(pattern)})\n"
         f"            then try_cast(replace({bare}, ',', '.') as double)\n"
         f"            / if(contains({column}, '%'), 100, 1) * if(contains({column}, '('), -1, 1)\n"
         "        end"

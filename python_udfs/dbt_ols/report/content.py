@@ -126,8 +126,11 @@ class _Queries:
         return fetch(self.fit.connection, query)
 
     def _is_time(self, variable: Variable) -> bool:
+        return is_time(self._type(variable))
+
+    def _type(self, variable: Variable) -> str:
         relation = f"(select {enclosed(variable.sql)} as value from {self.data})"
-        return is_time(column_types(self.fit.connection, relation)["value"])
+        return column_types(self.fit.connection, relation)["value"]
 
     def _rank_groups(self) -> None:
         """`listed` has the largest groups' fits, and `groups` their places: 1 for the largest."""
@@ -220,10 +223,13 @@ class _Queries:
             group_by=list(map(Variable, self.spec.groups, self.keys)),
             weights=Variable("weight", f"{PREFIX}weight"),
         )
+        value = "steps.x_time" if self._is_time(term) else "steps.x"
+        if self._type(term).endswith("TIME ZONE"):
+            value = "to_timestamp(steps.x * 86400)"
         steps = f"""(
             select {", ".join([PLACE, *self.keys])}, steps.x as {PREFIX}x,
                 samples.weight as {PREFIX}weight,
-                steps.{"x_time" if self._is_time(term) else "x"} as {identifier(term.name)}
+                {value} as {identifier(term.name)}
             from {placed} as steps join {samples} as samples using ({PLACE})
         )"""
         scored = self.listed.score("predict", steps, ready, level=self.level, prefix=PREFIX)
