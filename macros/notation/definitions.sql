@@ -15,6 +15,9 @@
       {% if subscript not in frame.query.arities or name in frame.query.words %}
         {% do dbt_ols._fault(frame, target ~ ' cannot be defined') %}
       {% endif %}
+      {% if name[-1] in '0123456789y' and frame.columns.get(name.split('_')[:-1] | join('_')) and not subscript %}
+        {% do dbt_ols._fault(frame, name ~ ' is named like a cell of an array') %}
+      {% endif %}
       {% do columns.update({name: subscript}) %}
       {% set alias = ' as ' ~ frame.query.prefix ~ name %}
       {% if not subscript %}

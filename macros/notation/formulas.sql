@@ -109,8 +109,8 @@
   {% set items = [] %}
   {% for job in jobs %}
     {% set parts = modules.re.split('\\[(\\w+),?(\\w*)\\]', texts[loop.index0] | trim ~ job[2]) %}
-    {% for first in (parts[1::3] + parts[2::3]) | select('in', 'i j h k m n p'.split()) | reject('in', job[1][0] if job[1] else 'ijk') %}
-      {% do dbt_ols._fault(frame, 'nothing sets the index ' ~ first ~ ' in ' ~ job[0]) %}
+    {% for index in (parts[1::3] + parts[2::3]) | select('in', frame.query.indexes) if job[1] and index not in job[1][0] %}
+      {% do dbt_ols._fault(frame, 'nothing sets the index ' ~ index) %}
     {% endfor %}
     {% set tokens = parts | batch(3) | list %}
     {#- The hot loop. It prints, since each call costs a sandbox check. -#}
@@ -138,6 +138,9 @@
   {% set y = frame.size + 1 if frame.size is number else '(' ~ frame.query.prefix ~ frame.size ~ ' + 1)' %}
   {% set listed = namespace(text=text) %}
   {% for subscript in modules.re.findall('(?<=\\[)[\\w,]+(?=\\])', text) | unique(case_sensitive=true) %}
+    {% for index in subscript.split(',') if index in frame.query.indexes and not modules.re.search('\\b' ~ index ~ ' -> ', text) %}
+      {% do dbt_ols._fault(frame, 'nothing sets the index ' ~ index) %}
+    {% endfor %}
     {% set place = dbt_ols._place(*subscript.split(',')) if ',' in subscript else subscript %}
     {% set cell = 'element_at(\\1, ' ~ place ~ ')' %}
     {% set listed.text = modules.re.sub('(\\w+)\\[' ~ subscript ~ '\\]', cell, listed.text) %}

@@ -22,6 +22,7 @@
     'words': dbt_ols._sql_words() | list + spec.engine.words,
     'constants': dict(dbt_ols._constants(), ROUNDING=spec.engine.sum_error),
     'arities': {'': 0, 'k': 1, 'i': 1, 'i,j': 2},
+    'indexes': ['i', 'j', 'h', 'k', 'm', 'n', 'p'],
     'ctes': {},
     'stage': {'label': '', 'comment': none},
     'memo': {},
