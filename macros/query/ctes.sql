@@ -81,16 +81,18 @@
     {% set is_shared = readers.get(name, 0) > 1 %}
     {% set form = engine.streamed if cte.is_rows else (engine.shared if is_shared else '{0} as (\n{1}\n)') %}
     {% if engine.sealed %}
-      {#- A CTE with one reader goes inside it, until the chain is as long as the engine allows. -#}
-      {% set inner = [] %}
+      {#- A CTE with one reader becomes a subquery of it, as Spark copies the whole plan so far for each CTE. -#}
+      {% set chain = namespace(sql=comment ~ cte.sql, steps=0) %}
       {% for source in cte.reads if source in chains %}
-        {% do inner.extend(chains[source]) %}
+        {% set unaliased = '\\b(from|join) ' ~ source ~ '\\b(?! as )' %}
+        {% set aliased = modules.re.sub(unaliased, '\\1 ' ~ source ~ ' as ' ~ source, chain.sql) %}
+        {% set chain.sql = aliased.replace(' ' ~ source ~ ' as ', ' (\n' ~ chains[source].sql ~ '\n) as ') %}
+        {% set chain.steps = chain.steps + chains[source].steps %}
       {% endfor %}
-      {% if is_shared or name in reads or inner | length >= engine.most_steps %}
-        {% set sql = engine.sealed.format('with ' ~ inner | join(',\n\n') ~ '\n\n' ~ cte.sql) if inner else cte.sql %}
-        {% do outer.append(('' if inner else comment) ~ form.format(name, sql)) %}
+      {% if is_shared or name in reads or chain.steps >= engine.most_steps %}
+        {% do outer.append(form.format(name, engine.sealed.format(chain.sql) if chain.steps else chain.sql)) %}
       {% else %}
-        {% do chains.update({name: inner + [comment ~ form.format(name, cte.sql)]}) %}
+        {% do chains.update({name: {'sql': chain.sql, 'steps': chain.steps + 1}}) %}
       {% endif %}
     {% else %}
       {% do outer.append(comment ~ form.format(name, cte.sql)) %}
