@@ -16,7 +16,7 @@ INSTALL_APART = rm -rf $@ && $(BIN)/pip install -q --no-warn-conflicts --target 
 demo: .venv/.with-demo
 	$(BIN)/dbt build --profiles-dir .
 	$(BIN)/dbt-ols report target/biomass.duckdb --fit biomass_fit --data stg_biomass \
-	  --y biomass_kg --x rain_l --out target/biomass.html
+	  --out target/biomass.html
 	@$(BIN)/python -c "import duckdb; duckdb.connect('target/biomass.duckdb', read_only=True).sql(''' \
 	  select plant, term, round(columns('estimate|std_error|statistic'), 2), \
 	    format('{:.2g}', p_value) as p_value, round(columns('conf_'), 2) \

@@ -4,7 +4,9 @@
   {% set spec = dbt_ols._question_specification('coefficients', fit, kwargs) %}
   {% set adjust = dbt_ols._adjustment('coefficients', adjust) %}
 
-  {% set terms = dbt_ols._derive(dbt_ols._ask(spec, fit, level), 'terms', {'entry': 'explode(terms)'}, drop=['terms']) %}
+  {% set terms = dbt_ols._derive(
+    dbt_ols._ask(spec, fit, level), 'terms', {'entry': 'explode(terms)'}, drop=['terms']
+  ) %}
   {% set tested, columns = dbt_ols._t_test(dbt_ols._derive(terms, 'estimates', {
     'estimate': 'entry.estimate', 'std_error': 'entry.std_error', 'is_zero': 'entry.is_zero',
   })) %}

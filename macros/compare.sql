@@ -8,8 +8,12 @@
   {% set id = dbt_ols._expression('compare', 'by', by).id %}
 
   {% set model = dbt_ols._with_entries(spec, dbt_ols._ask(spec, fit, level, dbt_ols._category_checks(spec, id, by))) %}
-  {% set paired = dbt_ols._level_pairs(spec, model, id, dbt_ols._choice('compare', 'pairs', pairs, ['reference', 'all'])) %}
-  {% set tested, columns = dbt_ols._t_test(dbt_ols._where_known(dbt_ols._derive(paired, 'combined', dbt_ols._combination('factor')))) %}
+  {% set paired = dbt_ols._level_pairs(spec, model, id, dbt_ols._choice(
+    'compare', 'pairs', pairs, ['reference', 'all']
+  )) %}
+  {% set tested, columns = dbt_ols._t_test(dbt_ols._where_known(dbt_ols._derive(
+    paired, 'combined', dbt_ols._combination('factor')
+  ))) %}
   {% set lifted = dbt_ols._with_lift(dbt_ols._with_adjusted(tested, dbt_ols._adjustment('compare', adjust))) %}
   {% do return(dbt_ols._finish(spec, lifted, dict(
     columns,

@@ -1,6 +1,6 @@
 {#-
-  One row per group, absorbed effect and level. A level's effect is its own on y, less the slopes times those on the terms.
-  Only their sum is determined where there are two, so the second is given a weighted mean of 0 in each component.
+  One row per group, absorbed effect and level. A level's effect is its own on y, less the slopes times those on
+  the terms. With two, only their sum is determined, so the second gets a weighted mean of 0 in each component.
 -#}
 {% macro effects(fit) %}
   {% if dbt_ols._stand_in() %}{% do return(dbt_ols._stand_in()) %}{% endif %}

@@ -3,14 +3,17 @@
   data, y, x, group_by=[], intercept=true, weights=none, categorical={}, std_errors='classical', cluster=none,
   ridge=none, absorb=[], frequency=none, order_by=none, lags=none
 ) %}
-  {% set given = dict(y=y, x=x, group_by=group_by, categorical=categorical, weights=weights, frequency=frequency, absorb=absorb) %}
+  {% set given = dict(
+    y=y, x=x, group_by=group_by, categorical=categorical, weights=weights, frequency=frequency, absorb=absorb
+  ) %}
   {% do dbt_ols._announce('fit', given) %}
   {% if dbt_ols._stand_in() %}{% do return(dbt_ols._stand_in()) %}{% endif %}
   {% set spec = dbt_ols._with_fit_options(dbt_ols._specification('fit', given), intercept, ridge) %}
   {% set spec = dbt_ols._with_std_errors(spec, std_errors, cluster, order_by, lags) %}
 
   {% set rows = dbt_ols._rows(spec, data) %}
-  {% set solution, effects = dbt_ols._absorbed_least_squares(spec, rows) if spec.absorb else (dbt_ols._least_squares(spec, rows), []) %}
+  {% set solution, effects = dbt_ols._absorbed_least_squares(spec, rows) if spec.absorb
+    else (dbt_ols._least_squares(spec, rows), []) %}
   {% set summary = dbt_ols._summarise(spec, solution) %}
   {% set inference = dbt_ols._robust_inference(spec, rows, summary, effects) if spec.is_robust
     else dbt_ols._classical_inference(spec, summary) %}

@@ -9,9 +9,13 @@
   {% set rows = dbt_ols._rows(spec, data) %}
   {% set totals = dbt_ols._first_sums(spec, rows, with_products=false) %}
   {% set means = dbt_ols._derive(totals, 'means', {'mean[i]': 'anchor[i] + total[i] / weight'}) %}
-  {% do dbt_ols._stage(means, '', 'pass2', "Pass 2, about each group's means: a later fit cannot come back for digits lost here.") %}
+  {% do dbt_ols._stage(
+    means, '', 'pass2', "Pass 2, about each group's means: a later fit cannot come back for digits lost here."
+  ) %}
   {% set centred = dbt_ols._recentred_sums(spec, dbt_ols._with_rests(rows, dbt_ols._column_inputs(spec)), means) %}
 
-  {% set columns = {'n_obs': 'n_obs', 'n_dropped': 'n_rows - n_obs', '_moments': dbt_ols._store_moments(spec, centred)} %}
+  {% set columns = {
+    'n_obs': 'n_obs', 'n_dropped': 'n_rows - n_obs', '_moments': dbt_ols._store_moments(spec, centred)
+  } %}
   {% do return(dbt_ols._finish(spec, centred, columns, spec.groups, where=dbt_ols._within_range(spec))) %}
 {% endmacro %}

@@ -9,7 +9,8 @@
   {% do return(dbt_ols._scored_table(spec, dbt_ols._with_diagnostics(scored), data_check, {
     'predicted': predicted,
     'residual': 'e',
-    'percent_of_predicted': 'case when ' ~ predicted ~ ' > 0 then ' ~ dbt_ols._finite_or_null('100 * value[y] / ' ~ predicted) ~ ' end',
+    'percent_of_predicted': 'case when ' ~ predicted ~ ' > 0 then '
+      ~ dbt_ols._finite_or_null('100 * value[y] / ' ~ predicted) ~ ' end',
     'leverage': 'leverage',
     'std_residual': 'std_residual',
     'cooks_distance': 'cooks_distance',

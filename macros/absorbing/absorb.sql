@@ -18,7 +18,8 @@
   {% set sums = dbt_ols._within_sums(spec, dbt_ols._take_out(plain, tables, ['effect']), coarse.groups) %}
   {% set blur = '(100 * ROUNDING * ROUNDING * squares[{0}] + leftover[{0}])' %}
   {% set first = dbt_ols._first_solution(spec, sums, [
-    blur.format('y') ~ ' + sum{m: slope[m] * slope[m] * ' ~ blur.format('m') ~ '} > TRUSTED_ERROR * TRUSTED_ERROR * rss',
+    blur.format('y') ~ ' + sum{m: slope[m] * slope[m] * ' ~ blur.format('m')
+      ~ '} > TRUSTED_ERROR * TRUSTED_ERROR * rss',
     'any{m: -a[m,m] * ' ~ blur.format('m') ~ ' > TRUSTED_ERROR * TRUSTED_ERROR}',
   ]) %}
 
@@ -60,8 +61,12 @@
 
 
 {% macro _if_converged_again(groups, again) %}
-  {% set both = dbt_ols._join(groups, dbt_ols._derive(again, 'again', {'has_settled': 'is_converged'}, keep=[]), 'groups', 'left') %}
-  {% do return(dbt_ols._derive(both, 'converged', {'is_converged': 'is_converged and has_settled'}, drop=['has_settled'])) %}
+  {% set both = dbt_ols._join(
+    groups, dbt_ols._derive(again, 'again', {'has_settled': 'is_converged'}, keep=[]), 'groups', 'left'
+  ) %}
+  {% do return(dbt_ols._derive(
+    both, 'converged', {'is_converged': 'is_converged and has_settled'}, drop=['has_settled']
+  )) %}
 {% endmacro %}
 
 
@@ -70,7 +75,9 @@
   {% set joined = [] %}
   {% for table in tables %}
     {% set n = loop.index %}
-    {% set renamed = dbt_ols._derive(fine[n - 1], 'fine', {'fine_{}[i]'.format(n): 'effect_{}[i]'.format(n)}, keep=[]) %}
+    {% set renamed = dbt_ols._derive(fine[n - 1], 'fine', {
+      'fine_{}[i]'.format(n): 'effect_{}[i]'.format(n)
+    }, keep=[]) %}
     {% set both = dbt_ols._join(table, renamed, 'both', kind, never_null=['level_' ~ n]) %}
     {% set filled = {'fine_{}[i]'.format(n): 'coalesce(fine_{}[i], 0e0)'.format(n)} %}
     {% do joined.append(dbt_ols._derive(both, 'effects', filled) if kind == 'left' else both) %}
@@ -80,8 +87,10 @@
 
 
 {#-
-  The rows less their effects: `parts` is ['effect'] or ['effect', 'fine']. value[i] loses the bulk, which is exact where
-  it matters, and rest[i] the remainder. Adds raw[i], the value as it was; y_gap, from the mean of y; and level_weight_1.
+  The rows less their effects: `parts` is ['effect'] or ['effect', 'fine']. value[i] loses the bulk, which is exact
+  where it matters, and rest[i] the remainder.
+
+  Adds raw[i], the value as it was; y_gap, from the mean of y; and level_weight_1.
 -#}
 {% macro _take_out(rows, tables, parts) %}
   {% do dbt_ols._stage(rows, 'value[i] rest[i] level_1') %}
@@ -94,7 +103,8 @@
     {% set joined.rows = dbt_ols._join(joined.rows, offered, 'with_effects', never_null=['level_' ~ n]) %}
     {% do fine.append(' - fine_' ~ n ~ '[i]') if 'fine' in parts else none %}
   {% endfor %}
-  {% set bulk, lost = dbt_ols._two_sum('effect_1[i]', 'effect_2[i]') if tables | length == 2 else ('effect_1[i]', none) %}
+  {% set bulk, lost = dbt_ols._two_sum('effect_1[i]', 'effect_2[i]') if tables | length == 2
+    else ('effect_1[i]', none) %}
   {% do return(dbt_ols._derive(joined.rows, 'within', {
     'raw[i]': 'value[i]',
     'y_gap': 'value[y] - grand_mean + rest[y]',

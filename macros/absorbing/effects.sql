@@ -18,7 +18,8 @@
 
   {% set weight = 'weight' if spec.weights else 'cast(n_obs as double)' %}
   {% set first = dbt_ols._derive(levels, 'means', {
-    'effect_1[i]': 'total[i] / ' ~ weight, 'level_weight_1': weight, 'level_obs_1': 'n_obs', 'component_1': 'cast(0 as bigint)',
+    'effect_1[i]': 'total[i] / ' ~ weight, 'level_weight_1': weight, 'level_obs_1': 'n_obs',
+    'component_1': 'cast(0 as bigint)',
   }, keep=[], where='n_obs > 0') %}
   {% set counted = dbt_ols._aggregate(dict(levels, key_names=rows.key_names), 'counted', dict(
     dbt_ols._merging(levels, sums), **dbt_ols._level_counts(spec, 1, 'n_obs > 0')
@@ -48,7 +49,9 @@
   {% set ranges = {} %}
   {% for cluster in spec.clusters %}
     {% set value = 'case when mask = 0 then cluster_' ~ loop.index ~ ' end' %}
-    {% do ranges.update({'least_cluster_' ~ loop.index: ('min', value), 'most_cluster_' ~ loop.index: ('max', value)}) %}
+    {% do ranges.update({
+      'least_cluster_' ~ loop.index: ('min', value), 'most_cluster_' ~ loop.index: ('max', value)
+    }) %}
   {% endfor %}
   {% do return(ranges) %}
 {% endmacro %}

@@ -15,7 +15,9 @@
   {% set start = dbt_ols._first_state(spec, used, first) %}
   {% do dbt_ols._stage(start, '', comment='Conjugate gradients for the second effect, until each group is_done.') %}
   {% set state = dbt_ols._open_loop(start, 'turns') %}
-  {% set turns = dbt_ols._close_loop(start, state, dbt_ols._next_state(state, dict(links, query=state.query)), 'turns') %}
+  {% set turns = dbt_ols._close_loop(start, state, dbt_ols._next_state(
+    state, dict(links, query=state.query)
+  ), 'turns') %}
   {% set second = dbt_ols._derive(turns, 'second', drop=['residual', 'direction'], where='is_done') %}
 
   {% set pushed = dbt_ols._push_to_first(links, second, 'effect_2') %}
@@ -42,7 +44,9 @@
 {% macro _first_state(spec, cells, first) %}
   {% set joined = dbt_ols._join(cells, dbt_ols._only(first, ['effect_1']), 'pairs_within', never_null=['level_1']) %}
   {% set gap = '(total[i] - link * effect_1[i])' %}
-  {% set levels = dbt_ols._aggregate(joined, 'second_levels', dict(dbt_ols._merging(cells, dbt_ols._cluster_ranges(spec)), **{
+  {% set levels = dbt_ols._aggregate(joined, 'second_levels', dict(dbt_ols._merging(
+    cells, dbt_ols._cluster_ranges(spec)
+  ), **{
     'level_weight_2': ('exact_sum', 'link'),
     'level_obs_2': ('tally', 'n_obs'),
     'residual[i]': ('exact_sum', gap),
@@ -74,7 +78,9 @@
     'image[i]': 'level_weight_2 * direction[i] - back[i]',
   }) %}
 
-  {% set sized = dbt_ols._with_group_totals(applied, 'sized', {'curvature[i]': ('exact_sum', 'direction[i] * image[i]')}) %}
+  {% set sized = dbt_ols._with_group_totals(applied, 'sized', {'curvature[i]': (
+    'exact_sum', 'direction[i] * image[i]'
+  )}) %}
   {% set step = 'case when rho[i] > goal[i] and curvature[i] > 0 then rho[i] / curvature[i] else 0e0 end' %}
   {% set moved = dbt_ols._derive(sized, 'moved', {
     'effect_2[i]': 'effect_2[i] + ' ~ step ~ ' * direction[i]', 'residual[i]': 'residual[i] - ' ~ step ~ ' * image[i]',
@@ -86,7 +92,7 @@
 
   {% set is_settled = 'n_relabelled = 0 and not any{i: new_rho[i] > goal[i]}' %}
   {% do return(dbt_ols._derive(measured, 'next', {
-    'direction[i]': 'residual[i] / level_weight_2 + case when rho[i] > goal[i] then new_rho[i] / rho[i] * direction[i] else 0 end',
+    'direction[i]': 'residual[i] / level_weight_2 + if(rho[i] > goal[i], new_rho[i] / rho[i] * direction[i], 0)',
     'rho[i]': 'new_rho[i]',
     'component_2': 'label',
     'turn': 'turn + 1',
@@ -96,11 +102,17 @@
 {% endmacro %}
 
 
-{#- For each level of the first effect: pushed[i], the weighted mean of its second levels' `vector`, and their least label. -#}
+{#-
+  For each level of the first effect: pushed[i], the weighted mean of its second levels' `vector`, and their least
+  label.
+-#}
 {% macro _push_to_first(links, second, vector) %}
-  {% set joined = dbt_ols._join(links, dbt_ols._only(second, [vector, 'component_2']), 'links_out', never_null=['level_2']) %}
+  {% set joined = dbt_ols._join(
+    links, dbt_ols._only(second, [vector, 'component_2']), 'links_out', never_null=['level_2']
+  ) %}
   {% set sums = dbt_ols._aggregate(joined, 'gathered', {
-    'pushed[i]': ('exact_sum', 'link * ' ~ vector ~ '[i]'), 'links': ('exact_sum', 'link'), 'label': ('min', 'component_2'),
+    'pushed[i]': ('exact_sum', 'link * ' ~ vector ~ '[i]'), 'links': ('exact_sum', 'link'),
+    'label': ('min', 'component_2'),
   }, ['level_1']) %}
   {% do return(dbt_ols._derive(sums, 'pushed', {'pushed[i]': 'pushed[i] / links'}, drop=['links'])) %}
 {% endmacro %}

@@ -49,7 +49,8 @@
       {% do tokens.append(token if token[0] in '\'"$' else token | lower) %}
     {% endif %}
   {% endfor %}
-  {% do dbt_ols._refuse_other_than_one_value(verb, argument, text, tokens) if typed != [text] or text == '*' else none %}
+  {% do dbt_ols._refuse_other_than_one_value(verb, argument, text, tokens) if typed != [text] or text == '*'
+    else none %}
 
   {#- A piece is a string literal, a name in either kind of quotes, or what lies between them. -#}
   {% set unquoted = [] %}
@@ -91,7 +92,9 @@
     ~ '|quantile\\w*|percentile\\w*|product|fsum|count_if|bool_and|bool_or|arg_m[inax]+|m[inax]+_by' %}
   {% set has_own_rows = 'select' in tokens or 'over' in tokens %}
   {% set is_aggregate = modules.re.search('(?:^| )(?:' ~ aggregates ~ ') [(]', plain.text) and not has_own_rows %}
-  {% set is_many = modules.re.search('(?:^|[.] )[*](?: |$)|^(?:[(] )+[*]|(?:^| )(?:columns|unnest|explode) [(]', plain.text) %}
+  {% set is_many = modules.re.search(
+    '(?:^|[.] )[*](?: |$)|^(?:[(] )+[*]|(?:^| )(?:columns|unnest|explode) [(]', plain.text
+  ) %}
   {% for depth in range(tokens | select('in', '([{') | list | length) %}
     {% set plain.text = modules.re.sub('[(\\[{][^()\\[\\]{}]*[)\\]}]', 'inner', plain.text) %}
   {% endfor %}
@@ -99,7 +102,9 @@
   {% if ',' in plain.text %}
     {% do dbt_ols._refuse(verb, argument, text, "Give each expression its own string, as in ['a', 'b'].") %}
   {% elif modules.re.search(' as \\w+$', plain.text) %}
-    {% do dbt_ols._refuse(verb, argument, text, "Leave out `as`. A mapping gives a name: {'log_price': 'ln(price)'}.") %}
+    {% do dbt_ols._refuse(
+      verb, argument, text, "Leave out `as`. A mapping gives a name: {'log_price': 'ln(price)'}."
+    ) %}
   {% elif is_many and 'select' not in tokens and not modules.re.search('[0-9] [.] [*]', tokens | join(' ')) %}
     {% do dbt_ols._refuse(verb, argument, text, "It stands for several values. Name each one, as in ['a', 'b'].") %}
   {% elif is_aggregate %}
@@ -148,7 +153,9 @@
   {% for token in expression.tokens if modules.re.match('[^\\W\\d]|"', token) %}
     {% do names.append(token) if token not in words + ['varchar', 'integer'] else none %}
   {% endfor %}
-  {% set not_columns = modules.re.findall('\\w+(?= [(\'])|(?<=: : )\\w+|(?<= as )\\w+', expression.tokens | join(' ')) %}
+  {% set not_columns = modules.re.findall(
+    '\\w+(?= [(\'])|(?<=: : )\\w+|(?<= as )\\w+', expression.tokens | join(' ')
+  ) %}
   {% do return(names if expression.is_name else names | reject('in', not_columns) | list) %}
 {% endmacro %}
 

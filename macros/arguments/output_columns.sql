@@ -1,4 +1,6 @@
-{#- The columns that each verb adds, in order. `within_r_squared` comes with `absorb`, and `p_adjusted` with `adjust`. -#}
+{#-
+  The columns that each verb adds, in order. `within_r_squared` comes with `absorb`, and `p_adjusted` with `adjust`.
+-#}
 {% macro _output_columns() %}
   {% set fit = [
     'fit_status', 'n_obs', 'n_dropped', 'df_residual', 'intercept', 'slope', 'correlation', 'r_squared',

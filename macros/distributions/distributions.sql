@@ -8,7 +8,9 @@
   {% if dbt_ols._distribution_route() == 'python' %}
     {% do return(dbt_ols._derive(frame, 't_tail', {name: 'ols_t_p_value({}, {})'.format(t, df)})) %}
   {% endif %}
-  {% do return(dbt_ols._with_incomplete_beta(frame, 'abs({}) / sqrt({})'.format(t, df), df ~ ' / 2e0', '0.5e0', name)) %}
+  {% do return(dbt_ols._with_incomplete_beta(
+    frame, 'abs({}) / sqrt({})'.format(t, df), df ~ ' / 2e0', '0.5e0', name
+  )) %}
 {% endmacro %}
 
 

@@ -11,7 +11,9 @@
   the inputs from a list of one stops that, and lets filters on the other columns through.
 -#}
 {% macro _with_incomplete_beta(frame, root_odds, a, b, name, depth=14) %}
-  {% do dbt_ols._stage(frame, '', comment='The p-value is an incomplete beta function: a kernel over a continued fraction.') %}
+  {% do dbt_ols._stage(
+    frame, '', comment='The p-value is an incomplete beta function: a kernel over a continued fraction.'
+  ) %}
   {% set engine = frame.query.engine %}
   {% set inputs = dbt_ols._struct(engine, {'root': root_odds ~ ' + 1e-100', 'a': a, 'b': b}) %}
   {% set given = dbt_ols._derive(frame, 'beta_inputs', {'beta': 'explode(array(' ~ inputs ~ '))'}) %}

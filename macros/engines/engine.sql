@@ -21,12 +21,14 @@
     struct, field, fold, total, first_not_null, row_id   the rest of the functions that differ in more than name
     hash, whole_row      a 64-bit hash of some values, in a type whose sum cannot overflow; all of a row's values
 
-    is_number, is_float, is_decimal, is_time, is_text   tests of a type;   is_zoned   one for a type that is no plain time
+    is_number, is_float, is_decimal, is_time, is_text   tests of a type
+    is_zoned             the same, for a type that is no plain time
     is_filled            whether text is more than a mark for a missing value
     from_number, from_text, micros, from_micros   conversions that can be planned for a column of any type
     fraction             the part of a microsecond that a time {0} has beyond its micros {1}
     decimal_rest, whole_rest   what a DECIMAL, or a long integer, {0} has beyond its DOUBLE {1}
-    column_names, public_columns, with_columns, as_model, optional_field, types   ways to read a relation whose columns are unknown
+    column_names, public_columns, with_columns, as_model, optional_field, types
+                         ways to read a relation whose columns are unknown
 -#}
 {% macro _engine() %}
   {% do return(adapter.dispatch('ols_dialect', 'dbt_ols')()) %}

@@ -10,7 +10,8 @@
 -#}
 {% macro _robust_inference(spec, rows, summary, effects) %}
   {% do dbt_ols._stage(summary, 'inverse[i,j] variance shift[i]', 'robust',
-    "Robust errors, from another pass. score = z * w * e, and covariance = factor * inverse * sum(score * score') * inverse."
+    "Robust errors, from another pass. score = z * w * e, and
+    covariance = factor * inverse * sum(score * score') * inverse."
   ) %}
   {% set is_direct = not spec.keyed and summary.size <= spec.engine.most_direct_terms %}
   {% set sums = (dbt_ols._direct_sandwich if is_direct else dbt_ols._meat_sandwich)(spec, rows, summary, effects) %}
@@ -31,7 +32,7 @@
 
   {#- A refined group loses far less of `explained`. Two-way clusters subtract, and windows repeat each period. -#}
   {% set noise = [
-    'RESIDUAL_NOISE * (1 + condition) * (negligible + rss + case when needs_more then REFINED_GAIN else 1 end * explained)',
+    'RESIDUAL_NOISE * (1 + condition) * (negligible + rss + if(needs_more, REFINED_GAIN, 1) * explained)',
     'pow(INVERSE_MARGIN * ROUNDING * condition, 2) * variance',
     'TRUSTED_ERROR * variance' if spec.clusters | length == 2 else '',
   ] | select | join(' + ') %}
@@ -52,7 +53,9 @@
     'n_tested': n_slopes,
   }, drop=['u_product']) %}
   {#- The scores of G clusters add up to 0, so they span at most G − 1 terms. -#}
-  {% do return(dbt_ols._with_wald_test(inference, 'n_clusters > n_tested' if dbt_ols._unit_names(spec) | length == 1 else 'true')) %}
+  {% do return(dbt_ols._with_wald_test(
+    inference, 'n_clusters > n_tested' if dbt_ols._unit_names(spec) | length == 1 else 'true'
+  )) %}
 {% endmacro %}
 
 
@@ -69,7 +72,9 @@
   {% set with_form = dbt_ols._needs_leverage(spec) %}
   {% set formed = dbt_ols._derive(groups, 'formed', {'form[i,j]': 'inverse[i,j]'}) if with_form else groups %}
   {% set formed = dbt_ols._about_anchors(formed) if with_form and spec.keyed else formed %}
-  {% set beside = dbt_ols._beside_fit(spec, rows, formed, names + ['shift'] + (['form'] if with_form else []), with_form) %}
+  {% set beside = dbt_ols._beside_fit(
+    spec, rows, formed, names + ['shift'] + (['form'] if with_form else []), with_form
+  ) %}
   {% set precise = dbt_ols._with_rests(beside, dbt_ols._column_inputs(spec), 'cutter[y] > 0') %}
   {% set within = dbt_ols._take_out(precise, effects, ['effect', 'fine']) if spec.absorb else precise %}
 
@@ -87,7 +92,9 @@
   {% set slack = '1 - ' ~ w ~ '(' ~ form ~ (' + 1 / level_weight_1' if spec.absorb else '') ~ ') + mask' %}
   {#- The floor only avoids an error: a group with so little slack gets NULL. -#}
   {% set divisor = 'sqrt(greatest(slack, ROUNDING))' if spec.std_errors == 'hc2' else 'greatest(slack, ROUNDING)' %}
-  {% do return(dbt_ols._derive(dbt_ols._derive(centred, 'slacks', {'slack': slack}), 'scores', {'scaled_e': w ~ 'e / ' ~ divisor})) %}
+  {% do return(dbt_ols._derive(dbt_ols._derive(centred, 'slacks', {'slack': slack}), 'scores', {
+    'scaled_e': w ~ 'e / ' ~ divisor
+  })) %}
 {% endmacro %}
 
 
@@ -99,6 +106,9 @@
   {% if spec.is_robust and (spec.weights or spec.frequency) %}
     {% do return({'first': 'n_obs > 0', 'second': 'n_obs > 0'}) %}
   {% endif %}
-  {% set may_have_leverage = '(1 + ' ~ spec.predictors | length ~ ') * sum{m: -a[m,m] * pow(high[m] - low[m], 2)} > 0.5' %}
-  {% do return({'first': may_have_leverage if spec.is_robust and dbt_ols._needs_leverage(spec) else '', 'second': ''}) %}
+  {% set may_have_leverage = '(1 + ' ~ spec.predictors | length
+    ~ ') * sum{m: -a[m,m] * pow(high[m] - low[m], 2)} > 0.5' %}
+  {% do return({
+    'first': may_have_leverage if spec.is_robust and dbt_ols._needs_leverage(spec) else '', 'second': ''
+  }) %}
 {% endmacro %}

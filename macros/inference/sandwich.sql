@@ -9,7 +9,9 @@
   {% set needed = ['inverse', 'inverse_mean'] %}
   {% set are_rows = not dbt_ols._unit_names(spec) %}
   {% set units = dbt_ols._units(spec, dbt_ols._scored_rows(spec, rows, summary, effects, needed if are_rows else [])) %}
-  {% set beside = units if are_rows else dbt_ols._join(units, dbt_ols._unpack(summary, needed, units), 'with_inverse') %}
+  {% set beside = units if are_rows else dbt_ols._join(
+    units, dbt_ols._unpack(summary, needed, units), 'with_inverse'
+  ) %}
   {% set rules = dbt_ols._unit_rules(spec, 'score[y]') %}
   {% set sums = dbt_ols._influence_sums(beside, rules.times, rules.tallies, is_counted=are_rows) %}
   {% do return(dbt_ols._with_unit_sums(spec, summary, dbt_ols._pack(sums))) %}
@@ -43,7 +45,9 @@
     {% set meat, units = dbt_ols._sparse_meat(spec, dbt_ols._sparse_units(spec, scored), scored.key_names) %}
   {% elif spec.keyed %}
     {% set gaps = dbt_ols._derive(scored, 'gaps', {'gap[i]': 'z[i]'}) %}
-    {% set meat = dbt_ols._gap_sums(spec, gaps, rules.tallies, rules.times ~ 'scaled_e * scaled_e', 'meat_', is_later=true) %}
+    {% set meat = dbt_ols._gap_sums(
+      spec, gaps, rules.tallies, rules.times ~ 'scaled_e * scaled_e', 'meat_', is_later=true
+    ) %}
     {% set units = dbt_ols._dense_rows(spec, scored) %}
   {% else %}
     {% set units = dbt_ols._units(spec, scored) %}
@@ -52,8 +56,12 @@
   {% endif %}
   {% set judged = dbt_ols._apply_inverse(dbt_ols._with_unit_sums(spec, groups, meat)) %}
 
-  {% do dbt_ols._stage(judged, 'is_doubtful', 'direct', 'Normally empty. Where that lost digits, apply the inverse to each unit.') %}
-  {% set doubtful = dbt_ols._derive(judged, 'doubtful', keep=['inverse', 'inverse_mean', 'excess'], where='is_doubtful') %}
+  {% do dbt_ols._stage(
+    judged, 'is_doubtful', 'direct', 'Normally empty. Where that lost digits, apply the inverse to each unit.'
+  ) %}
+  {% set doubtful = dbt_ols._derive(
+    judged, 'doubtful', keep=['inverse', 'inverse_mean', 'excess'], where='is_doubtful'
+  ) %}
   {% set carried = ['score'] + (dbt_ols._unit_names(spec) or (['given_copies'] if spec.frequency else [])) %}
   {% set listed = dbt_ols._pack(dbt_ols._only(units, carried), always=true) %}
   {% set centred = dbt_ols._derive(dbt_ols._join(listed, doubtful, 'units', is_few=true), 'centred', {
@@ -68,11 +76,14 @@
 {% endmacro %}
 
 
-{#- Adds u_product and u_intercept from the meat, and is_doubtful: whether its rounding costs more than the inverse's. -#}
+{#-
+  Adds u_product and u_intercept from the meat, and is_doubtful: whether its rounding costs more than the inverse's.
+-#}
 {% macro _apply_inverse(groups) %}
   {% do dbt_ols._stage(groups, 'meat_product[i,j] excess[i] inverse[i,j]') %}
   {% set centred = dbt_ols._derive(groups, 'meat', {
-    'meat[i,j]': 'meat_product[i,j] - excess[i] * meat_product[j,y] - excess[j] * (meat_product[i,y] - excess[i] * meat_product[y,y])',
+    'meat[i,j]': 'meat_product[i,j] - excess[i] * meat_product[j,y]
+      - excess[j] * (meat_product[i,y] - excess[i] * meat_product[y,y])',
     'reach[i]': 'sqrt(abs(meat_product[i,i]) + excess[i] * excess[i] * abs(meat_product[y,y]))',
     'height[i]': 'case when i = y then inverse[y,y] else -element_at(inverse_mean, i) end',
     'square': 'flatten(list{i: list{h: inverse[i,h]}})',
@@ -105,10 +116,13 @@
   {% set ones = dbt_ols._derive(units, 'ones', {'one': 'explode(entries)'}) %}
   {% set pairs = dbt_ols._derive(ones, 'pairs', {'other': 'explode(entries)'}, drop=['entries']) %}
   {% set products = dbt_ols._derive(pairs, 'products', {
-    'place': 'shiftright(other.place * (other.place - 1), 1) + one.place', 'value': rules.times ~ 'one.value * other.value',
+    'place': 'shiftright(other.place * (other.place - 1), 1) + one.place', 'value': rules.times
+      ~ 'one.value * other.value',
   }, keep=[], where='one.place <= other.place') %}
   {% set length = (size + 1) * (size + 2) // 2 %}
-  {% set dense = dbt_ols._derive(dbt_ols._sum_by_place(products), 'meat', {'meat_product': dbt_ols._dense(length)}, keep=[]) %}
+  {% set dense = dbt_ols._derive(dbt_ols._sum_by_place(products), 'meat', {
+    'meat_product': dbt_ols._dense(length)
+  }, keep=[]) %}
   {% set meat = dbt_ols._join(dbt_ols._as_arrays(dense, size, 'meat_product[i,j]'), tallies, 'sums') %}
   {% do return((meat, dbt_ols._dense_units(spec, units))) %}
 {% endmacro %}

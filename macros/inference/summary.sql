@@ -34,8 +34,12 @@
     'slope[k]': unless_void.format('case when is_flat then 0e0 else slope[k] end'),
     'inverse_mean[k]': 'sum{m: inverse[k,m] * mean[m]}',
   } %}
-  {% do summary.update({'intercept': unless_void.format('case when is_flat then mean[y] else intercept end')} if spec.is_centred else {}) %}
-  {% do summary.update({'mean_gap[i]': unless_void.format('mean_gap[i]'), 'is_perfect': unless_void.format(summary.is_perfect)} if reasons else {}) %}
+  {% do summary.update(
+    {'intercept': unless_void.format('case when is_flat then mean[y] else intercept end')} if spec.is_centred else {}
+  ) %}
+  {% do summary.update({
+    'mean_gap[i]': unless_void.format('mean_gap[i]'), 'is_perfect': unless_void.format(summary.is_perfect)
+  } if reasons else {}) %}
   {% do return(dbt_ols._derive(bounded, 'summary', summary, drop=['xy'])) %}
 {% endmacro %}
 
@@ -50,7 +54,8 @@
   {% set y_rounding = dbt_ols._value_rounding('squares[y]') %}
   {% if has_rows %}
     {% set step_rounding = '8 * pow(ROUNDING, 3) * condition * condition * magnitude' %}
-    {% set negligible = 'least(' ~ dbt_ols._value_rounding(dbt_ols._stored_squares()) ~ ' + ' ~ step_rounding ~ ', PERFECT_SHARE * xy[y])' %}
+    {% set negligible = 'least(' ~ dbt_ols._value_rounding(dbt_ols._stored_squares()) ~ ' + ' ~ step_rounding
+      ~ ', PERFECT_SHARE * xy[y])' %}
   {% else %}
     {% set negligible = 'MOMENTS_PERFECT_SHARE * xy[y] + 4 * ROUNDING * magnitude' %}
   {% endif %}

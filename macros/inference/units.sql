@@ -45,7 +45,9 @@
   {% if not dbt_ols._unit_names(spec) %}
     {% do return(dbt_ols._derive(scored, 'units', {'score[i]': 'scaled_e * z[i]'})) %}
   {% endif %}
-  {% set scores = dbt_ols._derive(scored, 'row_scores', {'score[i]': dbt_ols._times_weight(spec) ~ 'e * z[i]'}, where='mask = 0') %}
+  {% set scores = dbt_ols._derive(
+    scored, 'row_scores', {'score[i]': dbt_ols._times_weight(spec) ~ 'e * z[i]'}, where='mask = 0'
+  ) %}
   {% set sums = dbt_ols._sum_by_unit(spec, scores, 'score') %}
   {% do return(dict(dbt_ols._windows(spec, sums, 'score') if spec.order else sums, key_names=scored.key_names)) %}
 {% endmacro %}
@@ -64,7 +66,9 @@
     {% endfor %}
     {% set entries = dbt_ols._entries(dict(cells, key_names=scored.key_names), pairs, names) %}
   {% else %}
-    {% set entries = dbt_ols._every_place(dbt_ols._derive(usable, 'row_scores', {'score[i]': score}, keep=names), names) %}
+    {% set entries = dbt_ols._every_place(dbt_ols._derive(
+      usable, 'row_scores', {'score[i]': score}, keep=names
+    ), names) %}
   {% endif %}
 
   {% set by_place = scored.key_names + ['place'] %}
@@ -95,7 +99,9 @@
 {% macro _sum_by_unit(spec, frame, column) %}
   {% set target = dbt_ols._each_column(frame, [column], '{0}') | first %}
   {% set names = dbt_ols._unit_names(spec) %}
-  {% do return(dbt_ols._aggregate(frame, 'units', {target: ('exact_sum', target)}, names, and_each=names | length == 2)) %}
+  {% do return(dbt_ols._aggregate(
+    frame, 'units', {target: ('exact_sum', target)}, names, and_each=names | length == 2
+  )) %}
 {% endmacro %}
 
 
@@ -115,7 +121,9 @@
 
   {% set target = dbt_ols._each_column(periods, [column], '{0}') | first %}
   {% set before = 'earlier' ~ target[column | length:] %}
-  {% set lagged = dbt_ols._derive(running, 'lagged', {before: 'lag(' ~ target ~ ', ' ~ (spec.lags + 1) ~ ', 0e0)' ~ over ~ ')'}) %}
+  {% set lagged = dbt_ols._derive(running, 'lagged', {
+    before: 'lag(' ~ target ~ ', ' ~ (spec.lags + 1) ~ ', 0e0)' ~ over ~ ')'
+  }) %}
   {% set doubled = dbt_ols._derive(lagged, 'ends', {'is_tail': 'explode(array(false, true))'}) %}
   {% set windows = dbt_ols._derive(doubled, 'windows', {
     target: 'case when is_tail then ' ~ target ~ ' else ' ~ target ~ ' - ' ~ before ~ ' end',

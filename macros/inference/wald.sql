@@ -3,8 +3,8 @@
 
 {#-
   Adds f_statistic = slope'·covariance⁻¹·slope / n_tested. Sweeping [covariance slope; slope' 0] leaves minus that form
-  in the corner. It is NULL unless `is_possible`, or if the sweep loses a term, as it does when the covariance is singular.
-  floor[k] is the least variance that is more than rounding.
+  in the corner. It is NULL unless `is_possible`, or if the sweep loses a term, as it does when the covariance is
+  singular. floor[k] is the least variance that is more than rounding.
 -#}
 {% macro _with_wald_test(frame, is_possible) %}
   {% do dbt_ols._stage(frame, 'slope[k] covariance[i,j] floor[k] is_skipped[k] n_tested') %}
@@ -28,12 +28,16 @@
   {% set over_used = 'sum{INDEX: case when ' ~ weights ~ '[INDEX] <> 0 then ' ~ weights ~ '[INDEX] * BODY end}' %}
   {% set inner = over_used | replace('INDEX', 'h') | replace('BODY', covariance) %}
   {% set variance = over_used | replace('INDEX', 'i') | replace('BODY', inner) %}
-  {% set parts = over_used | replace('INDEX', 'i') | replace('BODY', weights ~ '[i] * ' ~ covariance | replace(',h]', ',i]')) %}
-  {% set resolved = 'case when df is not null and variance >= CANCELLED_SHARE * ' ~ parts ~ ' then sqrt(abs(variance)) end' %}
+  {% set parts = over_used | replace('INDEX', 'i') | replace(
+    'BODY', weights ~ '[i] * ' ~ covariance | replace(',h]', ',i]')
+  ) %}
+  {% set resolved = 'case when df is not null and variance >= CANCELLED_SHARE * ' ~ parts
+    ~ ' then sqrt(abs(variance)) end' %}
   {% do return({
     'estimate': weights ~ '[y] * height + sum{m: ' ~ weights ~ '[m] * slope[m]}',
     'std_error': dbt_ols._let([('variance', variance)], resolved),
-    'zero_width': 'case when tolerance > 0 then tolerance * sum{i: abs(' ~ weights ~ '[i]) * sqrt(abs(inverse[i,i]))} end',
+    'zero_width': 'case when tolerance > 0 then tolerance * sum{i: abs(' ~ weights
+      ~ '[i]) * sqrt(abs(inverse[i,i]))} end',
   }) %}
 {% endmacro %}
 
@@ -77,7 +81,8 @@
   {% set extreme = {'holm': 'max(scaled_p) over ({0}{1})', 'bh': 'min(scaled_p) over ({0}{2})'}[adjust] %}
   {% set ranked = dbt_ols._derive(tested, 'ranked', {'scaled_p': scaled.format(partition, upwards, downwards)}) %}
   {% do return(dbt_ols._derive(ranked, 'adjusted', {
-    'p_adjusted': 'case when p_value is not null then least(1, ' ~ extreme.format(partition, upwards, downwards) ~ ') end',
+    'p_adjusted': 'case when p_value is not null then least(1, ' ~ extreme.format(partition, upwards, downwards)
+      ~ ') end',
   })) %}
 {% endmacro %}
 

@@ -13,7 +13,9 @@
     'centre[i]': ('exact_sum', 'weight * (anchor[i] + mean_gap[i])'), 'all_weight': ('exact_sum', 'weight'),
   }) %}
   {% set means = dbt_ols._derive(totals, 'means', {'centre[i]': 'centre[i] / all_weight'}, keep=[]) %}
-  {% set gaps = dbt_ols._derive(dbt_ols._join(batches, means, 'batches'), 'gaps', {'gap[i]': 'anchor[i] - centre[i] + mean_gap[i]'}) %}
+  {% set gaps = dbt_ols._derive(dbt_ols._join(batches, means, 'batches'), 'gaps', {
+    'gap[i]': 'anchor[i] - centre[i] + mean_gap[i]'
+  }) %}
   {% do return(dbt_ols._aggregate(gaps, 'sums', dict(dbt_ols._merged_tallies(spec), **{
     'anchor[i]': ('any', 'centre[i]'),
     'total[i]': ('exact_sum', 'weight * gap[i]'),

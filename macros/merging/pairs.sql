@@ -1,10 +1,12 @@
 {#-
-  Window functions cannot run on lists. A merge treats each pair of terms (i, j) by itself, though, so batches with lists
-  become batches of one term, i, with j as their y. The pair is a key, ahead of the others.
+  Window functions cannot run on lists. A merge treats each pair of terms (i, j) by itself, though, so batches with
+  lists become batches of one term, i, with j as their y. The pair is a key, ahead of the others.
 -#}
 {% macro _as_pairs(spec, batches) %}
   {% set placed = dbt_ols._derive(batches, 'pair_places', {'pair': 'explode(one_to(size(a)))'}) %}
-  {% set columned = dbt_ols._derive(placed, 'pair_columns', {'pair_j': 'cast(ceil((sqrt(8 * pair + 1) - 1) / 2) as int)'}) %}
+  {% set columned = dbt_ols._derive(placed, 'pair_columns', {
+    'pair_j': 'cast(ceil((sqrt(8 * pair + 1) - 1) / 2) as int)'
+  }) %}
   {% set indexed = dbt_ols._derive(columned, 'pair_rows', {
     'pair_i': 'cast(pair - shiftright(pair_j * (pair_j - 1), 1) as int)', 'cell': 'element_at(a, pair)',
   }) %}
@@ -28,7 +30,9 @@
 {#- Merged pairs as sums on lists again. The last pairs have y as their j, and so hold each vector in order. -#}
 {% macro _from_pairs(spec, pairs) %}
   {% set size = spec.terms | length %}
-  {% set cells = {'product': 'product[1,y]', 'anchor': 'anchor[1]', 'total': 'total[1]', 'low': 'low[1]', 'high': 'high[1]'} %}
+  {% set cells = {
+    'product': 'product[1,y]', 'anchor': 'anchor[1]', 'total': 'total[1]', 'low': 'low[1]', 'high': 'high[1]'
+  } %}
   {% set aggregates = {'cells': ('list', dbt_ols._struct(spec.engine, dict({'pair': 'pair'}, **cells)))} %}
   {% for target in dbt_ols._merged_tallies(spec) if '[' not in target %}
     {% do aggregates.update({target: ('any', target)}) %}
@@ -39,7 +43,8 @@
   {% set lists = {} %}
   {% for name in cells %}
     {% set length = size if name in ['low', 'high'] else size + 1 %}
-    {% set part = 'cells' if name == 'product' else 'sublist(cells, {}, {})'.format(size * (size + 1) // 2 + 1, length) %}
+    {% set part = 'cells' if name == 'product'
+      else 'sublist(cells, {}, {})'.format(size * (size + 1) // 2 + 1, length) %}
     {% do lists.update({name: 'transform(' ~ part ~ ', cell -> cell.' ~ name ~ ')'}) %}
   {% endfor %}
   {% set sums = dbt_ols._derive(ordered, 'lists', lists, drop=['cells']) %}

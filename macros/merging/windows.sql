@@ -39,7 +39,9 @@
   {% set openings = dbt_ols._derive(placed, 'openings', empty) %}
   {% set names = kept + ['role', 'place', 'block'] %}
   {% set entries = dbt_ols._union([(forwards, none), (backwards, none), (openings, none)], 'entries', names) %}
-  {% set merged = dbt_ols._running_merge(spec, entries, groups + ['role = 0', 'block'], 'place asc, role asc', kept + ['role']) %}
+  {% set merged = dbt_ols._running_merge(
+    spec, entries, groups + ['role = 0', 'block'], 'place asc, role asc', kept + ['role']
+  ) %}
   {% do return(dbt_ols._derive(merged, 'parts', keep=kept, where='role < 2')) %}
 {% endmacro %}
 
@@ -60,10 +62,14 @@
   {% else %}
     {% set place, is_right = dbt_ols._micros(engine, order), "kind <> 'n'" %}
   {% endif %}
-  {% set placed = dbt_ols._derive(batches, 'places', {'place': place}, where=dbt_ols._guard([('not (' ~ is_right ~ ')', wrong_kind)])) %}
+  {% set placed = dbt_ols._derive(batches, 'places', {'place': place}, where=dbt_ols._guard([(
+    'not (' ~ is_right ~ ')', wrong_kind
+  )])) %}
   {% if window.unit in ['step', 'second'] %}
     {% set length = window.size * (1000000 if window.unit == 'second' else 1) %}
-    {% do return(dbt_ols._derive(placed, 'blocks', {'opening': 'place - ' ~ length, 'block': dbt_ols._whole_times('place', length)})) %}
+    {% do return(dbt_ols._derive(placed, 'blocks', {
+      'opening': 'place - ' ~ length, 'block': dbt_ols._whole_times('place', length)
+    })) %}
   {% endif %}
 
   {% set earlier = " - interval '" ~ window.size ~ "' " ~ window.unit ~ ')' %}
@@ -77,7 +83,8 @@
   {% set count = '(12 * year(local_date) + month(local_date))' if window.unit == 'month'
     else "datediff(day, date '1970-01-01', local_date)" %}
   {% do return(dbt_ols._derive(dated, 'blocks', {
-    'opening': 'coalesce(' ~ engine.micros.zoned.format('zoned_opening') ~ ', ' ~ engine.micros.time.format('time_opening') ~ ')',
+    'opening': 'coalesce(' ~ engine.micros.zoned.format('zoned_opening') ~ ', '
+      ~ engine.micros.time.format('time_opening') ~ ')',
     'block': dbt_ols._whole_times(count, window.size),
   })) %}
 {% endmacro %}
@@ -125,7 +132,8 @@
     'total_before[i]': nearer.format('means_before[i]', 'gaps_before[i]'),
   }) %}
   {% set jump = '(gap[{0}] - total_before[{0}] / weight_before)' %}
-  {% set addend = 'coalesce(own_weight * weight_before / weight * ' ~ jump.format('i') ~ ' * ' ~ jump.format('j') ~ ', 0)' %}
+  {% set addend = 'coalesce(own_weight * weight_before / weight * ' ~ jump.format('i') ~ ' * ' ~ jump.format('j')
+    ~ ', 0)' %}
   {% do return(dbt_ols._derive(anchored, 'running', {
     'mean_gap[i]': '(total_before[i] + coalesce(own_weight * gap[i], 0)) / weight',
     'a[i,j]': 'running_sum(a[i,j] + ' ~ addend ~ ')' ~ so_far,

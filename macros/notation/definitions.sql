@@ -30,7 +30,8 @@
         {% do jobs.extend(dbt_ols._jobs_by_case(frame, formula, pivot, alias ~ '[i,j]')) %}
       {% else %}
         {% set bindings = dbt_ols._bindings(frame, subscript) %}
-        {% do dbt_ols._fault(frame, target ~ ' needs one formula per cell') if formula | length != bindings | length else none %}
+        {% do dbt_ols._fault(frame, target ~ ' needs one formula per cell') if formula | length != bindings | length
+          else none %}
         {% for one, at in zip(formula, bindings) %}
           {% do jobs.append((one, [at], alias ~ '[' ~ subscript ~ ']')) %}
         {% endfor %}

@@ -20,7 +20,8 @@
     {% set extent = extent or '' %}
     {% set limit = extent[3:] if extent.startswith(' < ') else ('y' if index in ['k', 'm', 'n'] else none) %}
     {% if frame.listed or extent.startswith(' in ') %}
-      {% set items = extent[4:] if extent.startswith(' in ') else 'one_to(' ~ (limit ~ ' - 1' if limit else 'y') ~ ')' %}
+      {% set items = extent[4:] if extent.startswith(' in ')
+        else 'one_to(' ~ (limit ~ ' - 1' if limit else 'y') ~ ')' %}
       {% set item = 'cast(' ~ body ~ ' as double)' if kind == 'any' else body %}
       {% set values = 'transform(' ~ items ~ ', ' ~ index ~ ' -> ' ~ item ~ ')' %}
       {% set total = engine.total.format(values) %}

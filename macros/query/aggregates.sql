@@ -74,7 +74,9 @@
   {% if not lane or not rows.is_rows or rows.listed or (dbt_ols._is_wide(rows) and not lanes.many) %}
     {% do return(dbt_ols._aggregate(rows, 'sums', aggregates, by)) %}
   {% endif %}
-  {% set parts = dbt_ols._aggregate(dbt_ols._derive(rows, 'dealt', {'lane': lane}), 'lanes', aggregates, by + ['lane']) %}
+  {% set parts = dbt_ols._aggregate(
+    dbt_ols._derive(rows, 'dealt', {'lane': lane}), 'lanes', aggregates, by + ['lane']
+  ) %}
   {% do return(dbt_ols._aggregate(dict(parts, key_names=rows.key_names), 'sums', merges, by)) %}
 {% endmacro %}
 

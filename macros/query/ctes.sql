@@ -86,7 +86,8 @@
   {% for name, cte in query.ctes.items() %}
     {% set comment = '-- ' ~ modules.re.sub('\\n\\s*', '\n-- ', cte.comment | trim) ~ '\n' if cte.comment else '' %}
     {% set is_shared = readers.get(name, 0) > 1 %}
-    {% set form = engine.streamed if cte.is_rows and name in streamed else (engine.shared if is_shared else '{0} as (\n{1}\n)') %}
+    {% set form = engine.streamed if cte.is_rows and name in streamed
+      else (engine.shared if is_shared else '{0} as (\n{1}\n)') %}
     {% if engine.sealed %}
       {#- A CTE with one reader becomes a subquery of it, as Spark copies the whole plan so far for each CTE. -#}
       {% set chain = namespace(sql=comment ~ cte.sql, steps=0) %}

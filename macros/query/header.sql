@@ -15,7 +15,9 @@
   {% endfor %}
   {% if legend %}
     {% set more = ', ...' if spec.terms | length > 20 else '' %}
-    {% do lines.extend(dbt_ols._comment_lines('-- ', 'A cell ends in its terms: ' ~ legend | join(', ') ~ more ~ ', and y.')) %}
+    {% do lines.extend(dbt_ols._comment_lines(
+      '-- ', 'A cell ends in its terms: ' ~ legend | join(', ') ~ more ~ ', and y.'
+    )) %}
   {% endif %}
   {% do return(lines | join('\n')) %}
 {% endmacro %}
@@ -34,7 +36,8 @@
 {#- A specification's arguments, as (name, value) with each mapping as a list of pairs. -#}
 {% macro _call_of(spec) %}
   {% set call = [('y', spec.y.text)] if spec.y else [] %}
-  {% for name, expressions in [('x', spec.predictors), ('group_by', spec.groups), ('absorb', spec.absorb)] if expressions %}
+  {% for name, expressions in [('x', spec.predictors), ('group_by', spec.groups), ('absorb', spec.absorb)]
+    if expressions %}
     {% set names, texts = expressions | map(attribute='name') | list, expressions | map(attribute='text') | list %}
     {% do call.append((name, texts if names == texts else zip(names, texts) | map('list') | list)) %}
   {% endfor %}

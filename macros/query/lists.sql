@@ -49,7 +49,9 @@
       {% do cells.append(name ~ '[' ~ pair | join(',') ~ ']') %}
     {% endfor %}
     {% do scalars.append(name) if not subscript else none %}
-    {% for cell, column in zip(['array(' ~ cells | join(', ') ~ ')'] if like.listed else cells, dbt_ols._columns(target, [name])) if subscript %}
+    {% for cell, column in zip(
+      ['array(' ~ cells | join(', ') ~ ')'] if like.listed else cells, dbt_ols._columns(target, [name])
+    ) if subscript %}
       {% do jobs.append((cell, [{}], ' as ' ~ column)) %}
     {% endfor %}
   {% endfor %}
@@ -63,9 +65,13 @@
 {% macro _entries(frame, pairs, by=[]) %}
   {% set entries = [] %}
   {% for place, value in pairs %}
-    {% do entries.append(dbt_ols._struct(frame.query.engine, {'place': 'cast(' ~ place ~ ' as int)', 'value': value})) %}
+    {% do entries.append(dbt_ols._struct(frame.query.engine, {
+      'place': 'cast(' ~ place ~ ' as int)', 'value': value
+    })) %}
   {% endfor %}
-  {% set listed = dbt_ols._derive(frame, 'entries', {'entry': 'explode(array(' ~ entries | join(', ') ~ '))'}, keep=by) %}
+  {% set listed = dbt_ols._derive(frame, 'entries', {
+    'entry': 'explode(array(' ~ entries | join(', ') ~ '))'
+  }, keep=by) %}
   {% set fields = {'place': 'entry.place', 'value': 'entry.value'} %}
   {% do return(dbt_ols._derive(listed, 'placed', fields, drop=['entry'], where='entry.place is not null')) %}
 {% endmacro %}
@@ -73,7 +79,9 @@
 
 {#- Each group's values, summed by place, as `_gather` leaves them. -#}
 {% macro _sum_by_place(entries) %}
-  {% do return(dbt_ols._gather(dbt_ols._aggregate(entries, 'by_place', {'value': ('exact_sum', 'value')}, ['place']))) %}
+  {% do return(dbt_ols._gather(dbt_ols._aggregate(
+    entries, 'by_place', {'value': ('exact_sum', 'value')}, ['place']
+  ))) %}
 {% endmacro %}
 
 
@@ -90,7 +98,8 @@
 {% macro _dense(length) %}
   {% set place = 'coalesce(element_at(entries, nullif({}, 0)).place, 0)' %}
   {% set filled = 'transform(one_to(size(entries)), n -> concat(
-    zeros(' ~ place.format('n') ~ ' - ' ~ place.format('n - 1') ~ ' - 1), array(coalesce(element_at(entries, n).value, 0e0))
+    zeros(' ~ place.format('n') ~ ' - ' ~ place.format('n - 1') ~ ' - 1),
+    array(coalesce(element_at(entries, n).value, 0e0))
   ))' %}
   {% do return('concat(flatten(' ~ filled ~ '), zeros(' ~ length ~ ' - ' ~ place.format('size(entries)') ~ '))') %}
 {% endmacro %}

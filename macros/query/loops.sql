@@ -1,11 +1,15 @@
-{#- The frame for the state at the start of each turn of a loop, which begins as `start`. Its steps are the loop's own. -#}
+{#-
+  The frame for the state at the start of each turn of a loop, which begins as `start`. Its steps are the loop's own.
+-#}
 {% macro _open_loop(start, name) %}
   {% set query = dict(start.query, ctes={}) %}
   {% do return(dict(start, query=query, name='_' ~ query.stage.label ~ name ~ '_so_far')) %}
 {% endmacro %}
 
 
-{#- Every state of a loop. `state` is from `_open_loop`, and `next` is made from it. The loop ends when that is empty. -#}
+{#-
+  Every state of a loop. `state` is from `_open_loop`, and `next` is made from it. The loop ends when that is empty.
+-#}
 {% macro _close_loop(start, state, next, name) %}
   {% set items = [dbt_ols._comma_list(dbt_ols._columns(start, start.columns))] %}
   {% set turn = dbt_ols._with_clause(state.query, dbt_ols._select(items, next.name), [next.name]) %}
@@ -13,6 +17,8 @@
     ~ '\n  union all (\n' ~ turn ~ '\n))\n  select * from ' ~ state.name %}
 
   {#- Each turn reads these again. -#}
-  {% set outer = state.query.ctes.values() | map(attribute='reads') | sum(start=[]) | select('in', start.query.ctes) | list %}
+  {% set outer = state.query.ctes.values() | map(attribute='reads') | sum(start=[]) | select(
+    'in', start.query.ctes
+  ) | list %}
   {% do return(dbt_ols._add_cte(start, name, sql, start.columns, [start.name] + outer + outer)) %}
 {% endmacro %}

@@ -62,7 +62,10 @@
     {% do literals.append(dbt_ols._literal(spec.engine, name | lower)) %}
   {% endfor %}
   {% set test = ('not ' if is_lacking else '') ~ 'array_contains(column_names, name)' %}
-  {% do return('element_at(filter(array(' ~ literals | join(', ') ~ '), name -> ' ~ test ~ '), 1)' if names else 'cast(null as string)') %}
+  {% do return(
+    'element_at(filter(array(' ~ literals | join(', ') ~ '), name -> ' ~ test ~ '), 1)' if names
+      else 'cast(null as string)'
+  ) %}
 {% endmacro %}
 
 
@@ -77,5 +80,7 @@
 {#- The condition that a one-row frame passes its `checks`. -#}
 {% macro _passes(probe, checks) %}
   {% set checked = dbt_ols._derive(probe, 'checked', {'passes': dbt_ols._guard(checks)}, keep=[]) %}
-  {% do return({'where': '(select min(' ~ probe.query.prefix ~ 'passes) from ' ~ checked.name ~ ')', 'name': checked.name}) %}
+  {% do return({
+    'where': '(select min(' ~ probe.query.prefix ~ 'passes) from ' ~ checked.name ~ ')', 'name': checked.name
+  }) %}
 {% endmacro %}

@@ -48,12 +48,15 @@
   {% set hint = left.query.engine.small_right_side if is_few else '' %}
   {% set from_left = hint ~ 'l.' ~ dbt_ols._all_but(left, left.columns | select('in', added) | list) %}
   {% set from_right = dbt_ols._columns(right, added) %}
-  {% set items = [from_left] + ([dbt_ols._comma_list(('r.' ~ from_right | join(' r.')).split())] if from_right else []) %}
+  {% set items = [from_left] + (
+    [dbt_ols._comma_list(('r.' ~ from_right | join(' r.')).split())] if from_right else []
+  ) %}
   {% set clause = kind ~ ' join ' ~ right.name ~ ' as r on ' ~ (matches | join('\n    and ') or 'true') %}
   {% set shape = right if right.columns.values() | select | list else left %}
   {% do return(dbt_ols._add_cte(
     dict(left, listed=shape.listed, size=shape.size),
-    name, dbt_ols._select(items, left.name ~ ' as l', clause), dict(left.columns, **right.columns), [left.name, right.name],
+    name, dbt_ols._select(items, left.name ~ ' as l', clause), dict(left.columns, **right.columns),
+    [left.name, right.name],
   )) %}
 {% endmacro %}
 

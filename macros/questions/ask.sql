@@ -2,7 +2,8 @@
 {% macro _ask(spec, fit, level, checks=[], with_effects=false) %}
   {% set query = dbt_ols._new_query(dict(spec, groups=[]), 0, keeps_columns=true) %}
   {% set model = dbt_ols._read_model(spec, query, fit, checks, with_effects=with_effects) %}
-  {% set critical = model if level is false else dbt_ols._with_critical_value(model, dbt_ols._level(spec.verb, level)) %}
+  {% set critical = model if level is false
+    else dbt_ols._with_critical_value(model, dbt_ols._level(spec.verb, level)) %}
   {% do return(dbt_ols._stage(critical, '', spec.verb)) %}
 {% endmacro %}
 
@@ -25,6 +26,6 @@
 
 {#- The formula for whether a slot is a level that others are measured from, in this group. -#}
 {% macro _is_baseline(slot) %}
-  {% do return("high[{0}] > 0 and (entry[{0}].term is null or endswith(entry[{0}].term, '=' || entry[{0}].reference_level)
-    and entry[{0}].estimate is null)".format(slot)) %}
+  {% set stands_in = "endswith(entry[{0}].term, '=' || entry[{0}].reference_level) and entry[{0}].estimate is null" %}
+  {% do return(('high[{0}] > 0 and (entry[{0}].term is null or ' ~ stands_in ~ ')').format(slot)) %}
 {% endmacro %}

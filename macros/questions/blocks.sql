@@ -19,10 +19,12 @@
     [('h', 'element_at(slots, i)'), ('n', 'element_at(slots, j)')],
     'case when is_robust then covariance[h,n] else sigma * sigma * inverse[h,n] end',
   ) ~ ' end' %}
-  {% set vif = 'inverse[slot,slot] * coalesce(element_at(inverse, shiftright(y * (y + 1), 1) + slot), 1 / inverse[slot,slot])' %}
+  {% set squares = 'element_at(inverse, shiftright(y * (y + 1), 1) + slot)' %}
+  {% set vif = 'inverse[slot,slot] * coalesce(' ~ squares ~ ', 1 / inverse[slot,slot])' %}
   {% set block = dbt_ols._derive(chosen, 'block', {
     'n_tested': 'cast(size(slots) as int)',
-    'has_errors': 'not any{slot in slots: entry[slot].std_error is null} and not any{slot in own_slots: ' ~ is_lost ~ '}',
+    'has_errors': 'not any{slot in slots: entry[slot].std_error is null} and not any{slot in own_slots: ' ~ is_lost
+      ~ '}',
     'is_certain': 'any{slot in slots: entry[slot].std_error = 0 and not entry[slot].is_zero}',
     'vif': 'array_max(transform(slots, slot -> ' ~ vif ~ '))',
     'slope': 'transform(slots, slot -> slope[slot])',

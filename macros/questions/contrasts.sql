@@ -14,14 +14,16 @@
   {% set guard = dbt_ols._guard([(unknown ~ ' is not null', dbt_ols._raise(spec, [
     'the fit has no term `', [unknown], '`. Its terms are: ', ["array_join(names, ', ')"], '.',
   ]))]) %}
-  {% set weight_of = 'coalesce(element_at(asked.weights, cast(nullif(array_position(asked.terms, {}), 0) as int)), 0e0)' %}
+  {% set place_of = 'cast(nullif(array_position(asked.terms, {}), 0) as int)' %}
+  {% set weight_of = 'coalesce(element_at(asked.weights, ' ~ place_of ~ '), 0e0)' %}
   {% set weighted = dbt_ols._derive(asked, 'weighted', {
     'weight[k]': weight_of.format('entry[k].term'),
     'base': weight_of.format("'intercept'"),
     'used': 'filter(terms, one -> ' ~ weight_of.format('one.term') ~ ' <> 0)',
   }, where=guard) %}
 
-  {% set lacks_reference = 'any{slots in predictor_slots: any{slot in slots: entry[slot].term is null and high[slot] = 0}
+  {% set lacks_reference = 'any{slots in predictor_slots:
+    any{slot in slots: entry[slot].term is null and high[slot] = 0}
     and abs(base - sum{slot in slots: weight[slot]}) > TRUSTED_ERROR * sum{slot in slots: abs(weight[slot])}}' %}
   {% do return(dbt_ols._derive(weighted, 'factors', {
     'factor[i]': 'case when i = y then base else element_at(weight, i) - base * anchor[i] - base * mean_gap[i] end',
@@ -34,10 +36,12 @@
 {#- The formula for a list with each contrast's name, terms and weights. -#}
 {% macro _contrast_list(spec, contrasts) %}
   {% set remedy = "Map each name to weights on terms, as in {'gap': {'arm=B': 1, 'arm=A': -1}}." %}
-  {% do dbt_ols._refuse(spec.verb, 'contrasts', contrasts, remedy) if contrasts is not mapping or not contrasts else none %}
+  {% do dbt_ols._refuse(spec.verb, 'contrasts', contrasts, remedy) if contrasts is not mapping or not contrasts
+    else none %}
   {% set structs = [] %}
   {% for name, weights in contrasts.items() %}
-    {% do dbt_ols._refuse(spec.verb, 'contrasts', contrasts, remedy) if weights is not mapping or not weights else none %}
+    {% do dbt_ols._refuse(spec.verb, 'contrasts', contrasts, remedy) if weights is not mapping or not weights
+      else none %}
     {% set terms, numbers = [], [] %}
     {% for term, weight in weights.items() %}
       {% if not (dbt_ols._is_number(weight) and weight | abs <= 1e60) %}

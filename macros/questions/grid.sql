@@ -3,13 +3,17 @@
   {% set is_time = 'left(' ~ dbt_ols._record(spec, 'kinds') ~ ", 1) in ('t', 'z')" %}
   {% set checks = [
     ("n_slots > 1 or contains(records, ';absorb=')", dbt_ols._raise(spec, [
-      'a line needs a fit of one numeric predictor, with no `absorb`. For any other, use `predict` on rows of your choice.',
+      'a line needs a fit of one numeric predictor, with no `absorb`.'
+      ~ ' For any other, use `predict` on rows of your choice.',
     ])),
     ("not contains(records, ';kinds=')", dbt_ols._raise(spec, [
-      'the fit or its moments were stored by dbt_ols 0.1, which did not record what this needs. Run those again to refit.',
+      'the fit or its moments were stored by dbt_ols 0.1, which did not record what this needs.'
+      ~ ' Run those again to refit.',
     ])),
   ] %}
-  {% set top = 'high[1]' ~ (' + ' ~ dbt_ols._double_literal(ahead.size / (86400 if ahead.unit == 'second' else 1)) if ahead else '') %}
+  {% set top = 'high[1]' ~ (
+    ' + ' ~ dbt_ols._double_literal(ahead.size / (86400 if ahead.unit == 'second' else 1)) if ahead else ''
+  ) %}
   {% if ahead and ahead.unit != 'step' %}
     {% do checks.append(('high[1] is not null and not ' ~ is_time, dbt_ols._raise(spec, [
       '`ahead` is ' ~ ahead.given ~ ', but the predictor is not a date or timestamp. Use a number.',
@@ -17,7 +21,8 @@
   {% endif %}
   {% if ahead and ahead.unit == 'month' %}
     {% set date = '(' ~ "date '1970-01-01' + cast(floor(high[1]) as int))" %}
-    {% set top = 'high[1] + datediff(day, ' ~ date ~ ', cast(' ~ date ~ " + interval '" ~ ahead.size ~ "' month as date))" %}
+    {% set top = 'high[1] + datediff(day, ' ~ date ~ ', cast(' ~ date ~ " + interval '" ~ ahead.size
+      ~ "' month as date))" %}
   {% endif %}
 
   {% set model = dict(dbt_ols._ask(spec, fit, false, checks), size=1) %}

@@ -5,13 +5,16 @@
     dbt_ols._recorded_check(spec),
     (dbt_ols._record(spec, 'levels ' ~ id) ~ " = ''", dbt_ols._raise(spec, [
       '`by` is ' ~ by ~ ', which is not a category of the fit. Its `x` has: ',
-      ['array_join(' ~ dbt_ols._record_list(spec, 'predictors', 'text') ~ ", ', ')"], '. Name one that is in `categorical`.',
+      ['array_join(' ~ dbt_ols._record_list(spec, 'predictors', 'text') ~ ", ', ')"],
+      '. Name one that is in `categorical`.',
     ])),
     (dbt_ols._record(spec, 'exact') ~ " = ''", dbt_ols._raise(spec, [
-      'the moments were stored by dbt_ols 0.1, which did not record their terms. Rebuild them with --full-refresh to refit.',
+      'the moments were stored by dbt_ols 0.1, which did not record their terms.'
+      ~ ' Rebuild them with --full-refresh to refit.',
     ])),
     (other ~ " <> ''", dbt_ols._raise(spec, [
-      'the term `', [dbt_ols._unescaped(other)], '` also reads the column of `' ~ by ~ '`, so it cannot stay at its mean'
+      'the term `', [dbt_ols._unescaped(other)], '` also reads the column of `' ~ by
+        ~ '`, so it cannot stay at its mean'
       ~ ' while the level changes. Use `contrast`, with the weights that you mean.',
     ])),
   ]) %}
@@ -36,7 +39,9 @@
   {% set paired = dbt_ols._derive(listed, 'pairs', {
     'pair': 'explode(flatten(transform(one_to(size(slots) - 1), n -> transform(' ~ others ~ ', m -> ' ~ pair ~ '))))',
   }) %}
-  {% set slotted = dbt_ols._derive(paired, 'slots', {'own': 'element_at(slots, pair.own)', 'other': 'element_at(slots, pair.other)'}) %}
+  {% set slotted = dbt_ols._derive(paired, 'slots', {
+    'own': 'element_at(slots, pair.own)', 'other': 'element_at(slots, pair.other)'
+  }) %}
 
   {% set has = {} %}
   {% for name, field in [('has_estimates', 'estimate'), ('has_errors', 'std_error')] %}
@@ -59,9 +64,13 @@
 {% macro _with_lift(tested) %}
   {% set mean = 'case when has_estimates then ' ~ dbt_ols._combination('at_other').estimate ~ ' end' %}
   {% set means = dbt_ols._derive(tested, 'means', {'reference_mean': mean}) %}
-  {% set lifts = dbt_ols._derive(means, 'lifts', {'lift': dbt_ols._finite_or_null('case when reference_mean > 0 then estimate / reference_mean end')}) %}
+  {% set lifts = dbt_ols._derive(means, 'lifts', {'lift': dbt_ols._finite_or_null(
+    'case when reference_mean > 0 then estimate / reference_mean end'
+  )}) %}
   {% set sloped = dbt_ols._derive(lifts, 'gradient', {'gradient[i]': 'factor[i] - lift * at_other[i]'}) %}
   {% set width = 't_critical * ' ~ dbt_ols._combination('gradient').std_error ~ ' / reference_mean' %}
   {% set is_known = "lift is not null and std_error is not null and not is_absorbed and status <> 'no_std_errors'" %}
-  {% do return(dbt_ols._derive(sloped, 'lift_widths', {'lift_width': 'case when ' ~ is_known ~ ' then ' ~ width ~ ' end'})) %}
+  {% do return(dbt_ols._derive(sloped, 'lift_widths', {
+    'lift_width': 'case when ' ~ is_known ~ ' then ' ~ width ~ ' end'
+  })) %}
 {% endmacro %}

@@ -8,7 +8,9 @@
   These hold only for the fitted rows, whose Σ r² is the fit's degrees of freedom. Other rows are refused.
 -#}
 {% macro _residual_checks(spec, rows, model) %}
-  {% do dbt_ols._stage(rows, 'e w sigma leverage cooks_distance', 'checks', "Moments of each group's scaled residuals.") %}
+  {% do dbt_ols._stage(
+    rows, 'e w sigma leverage cooks_distance', 'checks', "Moments of each group's scaled residuals."
+  ) %}
   {% set is_counted = 'w is not null' ~ (' and given_copies is not null' if spec.frequency else '') %}
   {% set scaled = dbt_ols._derive(rows, 'scaled', {
     'used': 'case when ' ~ is_counted ~ ' then e end',
@@ -31,15 +33,18 @@
   {% endfor %}
   {% if spec.order %}
     {% set scaled = dbt_ols._with_previous(scaled) %}
-    {% set is_tied = 'period is null or period = previous_period' ~ (' or given_copies > 1' if spec.frequency else '') %}
+    {% set is_tied = 'period is null or period = previous_period'
+      ~ (' or given_copies > 1' if spec.frequency else '') %}
     {% do sums.update({
       'jumps': ('sum', 'pow(r - previous_r, 2)'), 'n_tied': ('count', 'case when ' ~ is_tied ~ ' then r end'),
     }) %}
   {% endif %}
 
   {% set has_test = not (spec.weights or spec.absorb) %}
-  {% set totals = dbt_ols._sums_with_gradient(spec, scaled, sums, model) if has_test else dbt_ols._aggregate(scaled, 'sums', sums) %}
-  {% set is_foreign = 'abs(moment_2 - (n_obs - rank)) > FOREIGN_SHARE * n_obs + FOREIGN_FLOOR' ~ (' or n_unweighted > 0' if not spec.weights else '') %}
+  {% set totals = dbt_ols._sums_with_gradient(spec, scaled, sums, model) if has_test
+    else dbt_ols._aggregate(scaled, 'sums', sums) %}
+  {% set is_foreign = 'abs(moment_2 - (n_obs - rank)) > FOREIGN_SHARE * n_obs + FOREIGN_FLOOR'
+    ~ (' or n_unweighted > 0' if not spec.weights else '') %}
   {% set means = dbt_ols._derive(totals, 'means', {
     'm1': 'moment_1 / nullif(n_obs, 0)', 'm2': 'moment_2 / nullif(n_obs, 0)',
     'm3': 'moment_3 / nullif(n_obs, 0)', 'm4': 'moment_4 / nullif(n_obs, 0)',
@@ -52,7 +57,8 @@
   {% set figures = dbt_ols._derive(means, 'figures', {
     'skewness': if_varied.format('(m3 - 3 * m1 * m2 + 2 * pow(m1, 3)) / pow(m2 - m1 * m1, 1.5e0)'),
     'kurtosis': if_varied.format('(m4 - 4 * m1 * m3 + 6 * m1 * m1 * m2 - 3 * pow(m1, 4)) / pow(m2 - m1 * m1, 2)'),
-    'durbin_watson': 'case when n_tied = 0 then jumps / nullif(moment_2, 0) end' if spec.order else 'cast(null as double)',
+    'durbin_watson': 'case when n_tied = 0 then jumps / nullif(moment_2, 0) end' if spec.order
+      else 'cast(null as double)',
   }) %}
   {% do return(dbt_ols._with_breusch_pagan(figures) if has_test
     else dbt_ols._derive(figures, 'untested', {'breusch_pagan_p': 'cast(null as double)'})) %}
@@ -62,7 +68,9 @@
 {#- Adds previous_r and previous_period, among the rows that have a residual. -#}
 {% macro _with_previous(rows) %}
   {% set over = ' over (partition by ' ~ (rows.key_names + ['r is null']) | join(', ') ~ ' order by period asc)' %}
-  {% do return(dbt_ols._derive(rows, 'ordered', {'previous_r': 'lag(r, 1)' ~ over, 'previous_period': 'lag(period, 1)' ~ over})) %}
+  {% do return(dbt_ols._derive(rows, 'ordered', {
+    'previous_r': 'lag(r, 1)' ~ over, 'previous_period': 'lag(period, 1)' ~ over
+  })) %}
 {% endmacro %}
 
 
@@ -75,13 +83,17 @@
   {% for category in spec.categories %}
     {% do slots.append('slot_' ~ category.index) %}
   {% endfor %}
-  {% set by_cell = dict(sums, **{'z_total[k]': dbt_ols._sum_of(spec, 'z[k] + 0 * r'), 'z_squares[k]': dbt_ols._sum_of(spec, 'z[k] * r * r')}) %}
+  {% set by_cell = dict(sums, **{
+    'z_total[k]': dbt_ols._sum_of(spec, 'z[k] + 0 * r'), 'z_squares[k]': dbt_ols._sum_of(spec, 'z[k] * r * r')
+  }) %}
   {% set cells = dict(dbt_ols._aggregate(rows, 'cells', by_cell, slots), key_names=rows.key_names) %}
   {% set totals = dbt_ols._aggregate(cells, 'sums', dbt_ols._merging(cells, sums)) %}
 
   {% set placed, numeric_slots = dbt_ols._with_slots(spec, model) %}
   {% set means = dbt_ols._derive(totals, 'mean_squares', {'mean_square': 'moment_2 / nullif(n_obs, 0)'}, keep=[]) %}
-  {% set beside = dbt_ols._join(cells, dbt_ols._join(means, dbt_ols._only(placed, numeric_slots | select('string') | list), 'slots'), 'with_slots') %}
+  {% set beside = dbt_ols._join(
+    cells, dbt_ols._join(means, dbt_ols._only(placed, numeric_slots | select('string') | list), 'slots'), 'with_slots'
+  ) %}
   {% set pairs = [] %}
   {% for slot in numeric_slots %}
     {% do pairs.append((slot, 'z_squares[{0}] - mean_square * z_total[{0}]'.format(loop.index))) %}
@@ -90,7 +102,9 @@
     {% do pairs.append((slot, 'moment_2 - mean_square * n_obs')) %}
   {% endfor %}
   {% set gradient = dbt_ols._sum_by_place(dbt_ols._entries(beside, pairs)) %}
-  {% set stored = dbt_ols._join(gradient, dbt_ols._only(model, ['n_slots', 'inverse', 'has_intercept']), 'with_inverse') %}
+  {% set stored = dbt_ols._join(
+    gradient, dbt_ols._only(model, ['n_slots', 'inverse', 'has_intercept']), 'with_inverse'
+  ) %}
   {% set dense = dbt_ols._derive(stored, 'dense', {'gradient': dbt_ols._dense('n_slots')}) %}
   {% set explained = dbt_ols._derive(dbt_ols._as_arrays(dense, 'n_slots', 'gradient[k]'), 'explained', {
     'explained': 'case when inverse is not null then sum{m: gradient[m] * sum{n: inverse[m,n] * gradient[n]}} end',

@@ -19,7 +19,9 @@
   {% set with_slots = dbt_ols._derive(groups, 'slots', dict(slots, **modals)) %}
   {% set own_names = names + modals | list %}
   {% if not vectors %}
-    {% do return(dbt_ols._join(rows, dbt_ols._unpack(with_slots, own_names, rows, spec.columns), 'rows', is_few=is_few)) %}
+    {% do return(dbt_ols._join(
+      rows, dbt_ols._unpack(with_slots, own_names, rows, spec.columns), 'rows', is_few=is_few
+    )) %}
   {% endif %}
 
   {#- The first category's table brings the group's columns too, which saves a join. -#}
@@ -52,7 +54,9 @@
 {% macro _level_table(groups, n, later, vectors, with_form) %}
   {% do dbt_ols._stage(groups, 'slots_{0} modal_{0}'.format(n)) %}
   {% set levels = dbt_ols._derive(groups, 'levels', {'number_' ~ n: 'explode(one_to(size(slots_{})))'.format(n)}) %}
-  {% set slotted = dbt_ols._derive(levels, 'level_slots', {'slot_' ~ n: 'element_at(slots_{0}, number_{0})'.format(n)}) %}
+  {% set slotted = dbt_ols._derive(levels, 'level_slots', {
+    'slot_' ~ n: 'element_at(slots_{0}, number_{0})'.format(n)
+  }) %}
 
   {% set found = {} %}
   {% for vector in vectors %}
@@ -63,10 +67,14 @@
   {% endif %}
 
   {% set row = 'row_' ~ n %}
-  {% set valued = dbt_ols._derive(slotted, 'level_values', dict(found, **{row ~ '[i]': dbt_ols._at_level('form[i,{}]', 'slot_' ~ n, n)})) %}
+  {% set valued = dbt_ols._derive(slotted, 'level_values', dict(found, **{row ~ '[i]': dbt_ols._at_level(
+    'form[i,{}]', 'slot_' ~ n, n
+  )})) %}
   {% set crosses, sizes = [], ['size(slots_{0}) - number_{0} + 1'.format(n)] %}
   {% for other in later %}
-    {% do crosses.append('transform(slots_{}, slot -> {})'.format(other, dbt_ols._at_level(row ~ '[{}]', 'slot', other))) %}
+    {% do crosses.append('transform(slots_{}, slot -> {})'.format(other, dbt_ols._at_level(
+      row ~ '[{}]', 'slot', other
+    ))) %}
     {% do sizes.append('size(slots_{})'.format(other)) %}
   {% endfor %}
   {% set formed = {
@@ -82,14 +90,18 @@
 {% macro _at_level(template, slot, n) %}
   {% set cell = 'case when {0} is null then 0e0 else {1} end' %}
   {% set modal = 'modal_' ~ n %}
-  {% do return('(' ~ cell.format(slot, template.format(slot)) ~ ' - ' ~ cell.format(modal, template.format(modal)) ~ ')') %}
+  {% do return('(' ~ cell.format(slot, template.format(slot)) ~ ' - ' ~ cell.format(
+    modal, template.format(modal)
+  ) ~ ')') %}
 {% endmacro %}
 
 
 {#- form[i,j] for dummies that are measured from their anchors, which are excess[i] short of their means. -#}
 {% macro _about_anchors(groups) %}
   {% do dbt_ols._stage(groups, 'form[i,j] excess[i]') %}
-  {% set pulled = dbt_ols._derive(groups, 'pulled', {'pull[i]': 'sum{m: case when excess[m] <> 0 then form[i,m] * excess[m] end}'}) %}
+  {% set pulled = dbt_ols._derive(groups, 'pulled', {
+    'pull[i]': 'sum{m: case when excess[m] <> 0 then form[i,m] * excess[m] end}'
+  }) %}
   {% do return(dbt_ols._derive(pulled, 'anchored_form', {'form[i,j]': {
     'y,y': 'form[i,j] - 2 * pull[y] + sum{m: excess[m] * pull[m]}', 'i,y': 'form[i,j] - pull[i]', 'i,j': 'form[i,j]',
   }}, drop=['pull'])) %}

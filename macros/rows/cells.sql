@@ -8,7 +8,9 @@
 
 {#- `_gap_sums` with keyed categories. The result has lists. -#}
 {% macro _sums_by_level(spec, gaps, others, sums, w, stem, with_products, has_modals) %}
-  {% set aggregates = dict(dict(others, **sums), cell_weight=('exact_sum', w ~ '(1 + mask)') if w else ('count', 'mask')) %}
+  {% set aggregates = dict(
+    dict(others, **sums), cell_weight=('exact_sum', w ~ '(1 + mask)') if w else ('count', 'mask')
+  ) %}
   {% set cells = dbt_ols._sum_cells(spec, gaps, aggregates, has_modals=has_modals) %}
 
   {% set y = spec.terms | length + 1 %}
@@ -107,7 +109,9 @@
 {% macro _over_all_terms(spec, name, with_y=true) %}
   {% set cells = [] %}
   {% for term in spec.terms %}
-    {% do cells.append(name ~ '[' ~ (spec.columns.index(loop.index) + 1) ~ ']' if loop.index in spec.columns else '0e0') %}
+    {% do cells.append(
+      name ~ '[' ~ (spec.columns.index(loop.index) + 1) ~ ']' if loop.index in spec.columns else '0e0'
+    ) %}
   {% endfor %}
   {% do return('array(' ~ (cells + ([name ~ '[y]'] if with_y else [])) | join(', ') ~ ')') %}
 {% endmacro %}

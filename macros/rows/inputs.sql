@@ -89,7 +89,9 @@
       'the weight `' ~ spec.weights.name ~ '` is ', ['number_w'],
       '. Weights cannot be negative: correct the row or filter it out.',
     ]) %}
-    {% do columns.update({'given_weight': 'case when number_w > 0 then number_w when number_w < 0 then ' ~ error ~ ' end'}) %}
+    {% do columns.update({
+      'given_weight': 'case when number_w > 0 then number_w when number_w < 0 then ' ~ error ~ ' end'
+    }) %}
   {% endif %}
   {% if spec.frequency %}
     {% set error = dbt_ols._raise(spec, [

@@ -8,7 +8,8 @@
   {% set text = 'cast(' ~ input ~ ' as string)' %}
   {% do return({
     'code_' ~ n: 'case when ' ~ is_number ~ ' then case when abs(' ~ number ~ ') >= LARGEST_WHOLE then null'
-      ~ ' when lower(typeof(' ~ input ~ ")) = 'float' then try_cast(" ~ text ~ ' as double) else ' ~ number ~ ' end end',
+      ~ ' when lower(typeof(' ~ input ~ ")) = 'float' then try_cast(" ~ text ~ ' as double) else ' ~ number
+        ~ ' end end',
     'text_' ~ n: 'case when not ' ~ is_number ~ ' then ' ~ text
       ~ ' when abs(' ~ number ~ ') between LARGEST_WHOLE and LARGEST_DOUBLE then ' ~ text ~ ' end',
   }) %}
@@ -23,7 +24,8 @@
     {% do labels.append(dbt_ols._literal(spec.engine, level.label)) %}
     {% do numbers.append('null' if level.number is none else dbt_ols._double_literal(level.number)) %}
   {% endfor %}
-  {% set shown = category.levels[:30] | map(attribute='label') | join(', ') ~ (', ...' if labels | length > 30 else '') %}
+  {% set shown = category.levels[:30] | map(attribute='label') | join(', ')
+    ~ (', ...' if labels | length > 30 else '') %}
   {% set error = dbt_ols._raise(spec, [
     '`' ~ category.name ~ "` holds '", ['cast(' ~ input ~ ' as string)'], "', which is not one of its levels: " ~ shown
     ~ '. Add it to `categorical`, or filter it out.',
@@ -66,7 +68,7 @@
   {% for step in range(most - least + 1) %}
     {% do table.append(positions.get(least + step, 'null')) %}
   {% endfor %}
-  {% do return('case when {0} between {1} and {2} and {0} = floor({0}) then element_at(array({3}), cast({0} - ({4}) as int)) end'.format(
-    code, least, most, table | join(', '), least - 1
-  )) %}
+  {% set is_inside = '{0} between {1} and {2} and {0} = floor({0})'.format(code, least, most) %}
+  {% set position = 'element_at(array({}), cast({} - ({}) as int))'.format(table | join(', '), code, least - 1) %}
+  {% do return('case when ' ~ is_inside ~ ' then ' ~ position ~ ' end') %}
 {% endmacro %}

@@ -20,7 +20,9 @@
   {% for name in dbt_ols._level_names(spec) + dbt_ols._unit_names(spec) %}
     {% do tests.append(name ~ ' is not null') %}
   {% endfor %}
-  {% set masked = dbt_ols._derive(numbers, 'masked', {'mask': 'case when ' ~ tests | join(' and ') ~ ' then 0e0 end'}) %}
+  {% set masked = dbt_ols._derive(numbers, 'masked', {
+    'mask': 'case when ' ~ tests | join(' and ') ~ ' then 0e0 end'
+  }) %}
 
   {% set values = [] %}
   {% for n, level in dbt_ols._column_inputs(spec) %}

@@ -17,10 +17,14 @@
   {% set gaps = [] %}
   {% for n, level in dbt_ols._column_inputs(spec) %}
     {% set value = 'value[' ~ loop.index ~ ']' %}
-    {% do gaps.append(value if level else 'if(micros_{0} is null, {1}, {1} - TIME_ANCHOR + tick_{0})'.format(n, value)) %}
+    {% do gaps.append(
+      value if level else 'if(micros_{0} is null, {1}, {1} - TIME_ANCHOR + tick_{0})'.format(n, value)
+    ) %}
   {% endfor %}
   {% set tallies = dict(dict(dbt_ols._counts(spec), **dbt_ols._ranges(spec, 'value')), **dbt_ols._samples(spec)) %}
-  {% set sums = dbt_ols._gap_sums(spec, dbt_ols._derive(rows, 'gaps', {'gap[i]': gaps}), tallies, with_products=with_products) %}
+  {% set sums = dbt_ols._gap_sums(
+    spec, dbt_ols._derive(rows, 'gaps', {'gap[i]': gaps}), tallies, with_products=with_products
+  ) %}
 
   {% set anchors = [] %}
   {% for term in spec.terms + [{'predictor': {'index': 'y'}, 'level': none}] %}
@@ -29,7 +33,9 @@
   {% endfor %}
   {% set columns = dict({'anchor[i]': anchors}, **dbt_ols._plain_weights(spec)) %}
   {% if spec.keyed %}
-    {% do columns.update({'high[k]': 'case when ' ~ dbt_ols._is_keyed(spec, 'k') ~ ' then sign(total[k]) * 1e0 else high[k] end'}) %}
+    {% do columns.update({
+      'high[k]': 'case when ' ~ dbt_ols._is_keyed(spec, 'k') ~ ' then sign(total[k]) * 1e0 else high[k] end'
+    }) %}
   {% endif %}
   {% do return(dbt_ols._derive(sums, 'anchored', columns)) %}
 {% endmacro %}
@@ -44,9 +50,11 @@
 {% macro _recentred_sums(spec, rows, groups, where=none) %}
   {% do dbt_ols._stage(rows, 'value[i] rest[i]') %}
   {% do dbt_ols._stage(groups, 'mean[i] n_obs') %}
-  {% set anchor = 'case when ' ~ dbt_ols._is_keyed(spec, 'i') ~ ' then cast(mean[i] > 0.5 as double) else mean[i] end' %}
+  {% set anchor = 'case when ' ~ dbt_ols._is_keyed(spec, 'i')
+    ~ ' then cast(mean[i] > 0.5 as double) else mean[i] end' %}
   {% set anchored = dbt_ols._derive(
-    groups, 'anchored', {'anchor[i]': anchor if spec.keyed else 'mean[i]'}, keep=dbt_ols._tallies(spec) + ['mean'], where=where
+    groups, 'anchored', {'anchor[i]': anchor if spec.keyed else 'mean[i]'}, keep=dbt_ols._tallies(spec)
+      + ['mean'], where=where
   ) %}
   {% set joined = dbt_ols._beside(spec, rows, anchored, ['anchor', 'n_obs'], 'anchor', is_few=where is not none) %}
   {% set gaps = dbt_ols._derive(joined, 'gaps', {'gap[i]': 'value[i] - anchor[i] + rest[i]'}) %}

@@ -2,7 +2,9 @@
 {% macro _counts(spec) %}
   {% set counts = {'n_rows': ('count', '*'), 'n_obs': ('count', 'mask')} %}
   {% if spec.frequency %}
-    {% do counts.update({'n_rows': ('tally', 'given_copies'), 'n_obs': ('tally', 'case when mask = 0 then given_copies end')}) %}
+    {% do counts.update({'n_rows': ('tally', 'given_copies'), 'n_obs': (
+      'tally', 'case when mask = 0 then given_copies end'
+    )}) %}
   {% endif %}
   {% if spec.weights %}
     {% set copies = 'given_copies * ' if spec.frequency else '' %}
@@ -27,7 +29,9 @@
 {% endmacro %}
 
 
-{#- The aggregates that carry each input's type past a sum. Only `typeof` reads them, so the engine never computes them. -#}
+{#-
+  The aggregates that carry each input's type past a sum. Only `typeof` reads them, so the engine never computes them.
+-#}
 {% macro _samples(spec) %}
   {% set samples = {} %}
   {% for n in dbt_ols._recorded_inputs(spec) %}

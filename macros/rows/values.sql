@@ -27,18 +27,24 @@
 {#- `name` is what the user calls the column. -#}
 {% macro _to_number(spec, input, n, name) %}
   {% set other = 'coalesce(micros_' ~ n ~ ' / DAY, ' ~ dbt_ols._from_text(spec, input, name) ~ ')' %}
-  {% do return('if(' ~ [spec.engine.is_number.format(input), spec.engine.from_number.format(input), other] | join(', ') ~ ')') %}
+  {% do return(
+    'if(' ~ [spec.engine.is_number.format(input), spec.engine.from_number.format(input), other] | join(', ') ~ ')'
+  ) %}
 {% endmacro %}
 
 
-{#- For a `coalesce`: the number that a value spells, then an error, unless it is one of the marks for a missing value. -#}
+{#-
+  For a `coalesce`: the number that a value spells, then an error, unless it is one of the marks for a missing value.
+-#}
 {% macro _from_text(spec, input, name) %}
   {% set text = 'cast(' ~ input ~ ' as string)' %}
   {% set error = dbt_ols._raise(spec, [
     '`' ~ name ~ '` holds the ', ['typeof(' ~ input ~ ')'], " value '", [text], "', which is not a number."
     ~ ' Cast or correct it (as for dates or decimal commas), or list it in `categorical`.',
   ]) %}
-  {% do return(spec.engine.from_text.format(input) ~ ', if(' ~ spec.engine.is_filled.format(text) ~ ', ' ~ error ~ ', null)') %}
+  {% do return(
+    spec.engine.from_text.format(input) ~ ', if(' ~ spec.engine.is_filled.format(text) ~ ', ' ~ error ~ ', null)'
+  ) %}
 {% endmacro %}
 
 
@@ -53,7 +59,8 @@
 {#- What any input has beyond number_N. That of a decimal fraction is slow to find, so it is 0 unless `is_needed`. -#}
 {% macro _rest(engine, input, n, is_needed) %}
   {% set number = 'number_' ~ n %}
-  {% set has_fraction = engine.is_decimal.format(input) ~ ' and abs(' ~ number ~ ') > 1' ~ (' and ' ~ is_needed if is_needed else '') %}
+  {% set has_fraction = engine.is_decimal.format(input) ~ ' and abs(' ~ number ~ ') > 1'
+    ~ (' and ' ~ is_needed if is_needed else '') %}
   {% set is_long = 'not ' ~ engine.is_float.format(input) ~ ' and abs(' ~ number ~ ') > LARGEST_WHOLE' %}
   {% do return('coalesce(if({}, {}, null), if({}, {}, null), tick_{})'.format(
     has_fraction, engine.decimal_rest.format(input, number), is_long, engine.whole_rest.format(input, number), n

@@ -10,23 +10,28 @@
     {% do faults.extend(dbt_ols._key_checks(spec, key, name)) %}
   {% endfor %}
   {% set typed = dbt_ols._join(dbt_ols._derive(table, 'kinds', kinds), types, 'with_types') if types else table %}
-  {% set checked = dbt_ols._derive(typed, 'comparable', keep=table.columns, where=dbt_ols._guard(faults)) if faults else table %}
+  {% set checked = dbt_ols._derive(typed, 'comparable', keep=table.columns, where=dbt_ols._guard(faults)) if faults
+    else table %}
 
   {% set own = dbt_ols._columns(checked, table.columns | reject('in', keys)) %}
   {% set key_columns = dbt_ols._columns(checked, keys) %}
   {% set sql = dbt_ols._select([dbt_ols._comma_list(key_columns + own)], checked.name) ~ '\n  union all\n  (select '
     ~ dbt_ols._comma_list(key_columns + (['null'] * own | length) | list) ~ ' from ' ~ rows.name ~ ' limit 0)' %}
-  {% set alike = dbt_ols._add_cte(checked, 'like_data', sql, table.columns, [checked.name, rows.name]) if keys else checked %}
+  {% set alike = dbt_ols._add_cte(checked, 'like_data', sql, table.columns, [checked.name, rows.name]) if keys
+    else checked %}
 
   {% set shown = [] %}
   {% for key in keys if not key.startswith('code_') %}
     {% do shown.append('coalesce(cast(' ~ key ~ " as string), 'NULL')") %}
   {% endfor %}
   {% set error = dbt_ols._raise(spec, [
-    'the fit has ', ['n_alike'], ' rows for the group (', ["concat_ws(', ', " ~ (shown | join(', ') or "'all rows'") ~ ')'],
+    'the fit has ', ['n_alike'], ' rows for the group (',
+    ["concat_ws(', ', " ~ (shown | join(', ') or "'all rows'") ~ ')'],
     '). Filter it to one row per group. If they differ, give the data the same type and collation as they have.',
   ]) %}
-  {% set counted = dbt_ols._derive(alike, 'counted', {'n_alike': 'count(*) over (' ~ ('partition by ' if keys else '') ~ keys | join(', ') ~ ')'}) %}
+  {% set counted = dbt_ols._derive(alike, 'counted', {
+    'n_alike': 'count(*) over (' ~ ('partition by ' if keys else '') ~ keys | join(', ') ~ ')'
+  }) %}
   {% do return(dbt_ols._derive(counted, 'unique', drop=['n_alike'], where=dbt_ols._guard([('n_alike > 1', error)]))) %}
 {% endmacro %}
 
@@ -83,9 +88,12 @@
 
   {% set ours = "filter(column_names, name -> left(name, 5) = '_ols_')" %}
   {% set checks = [('size(' ~ ours ~ ') > ' ~ inputs.columns | length, dbt_ols._raise(spec, [
-    '`data` has a column `', ['element_at(' ~ ours ~ ', -1)'], "`. Names that start with _ols_ are the package's own. Rename it.",
+    '`data` has a column `', ['element_at(' ~ ours ~ ', -1)'],
+    "`. Names that start with _ols_ are the package's own. Rename it.",
   ]))] %}
-  {% do checks.extend([dbt_ols._no_clash(spec, dbt_ols._first_clash(spec, added), "Rename it, or pass a `prefix` such as 'model_'.")] if added else []) %}
+  {% do checks.extend([
+    dbt_ols._no_clash(spec, dbt_ols._first_clash(spec, added), "Rename it, or pass a `prefix` such as 'model_'.")
+  ] if added else []) %}
   {% do return((dbt_ols._only(probe, facts), dbt_ols._passes(probe, checks))) %}
 {% endmacro %}
 

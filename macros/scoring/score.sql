@@ -12,13 +12,17 @@
 -#}
 {% macro _score(spec, fit, data, level=none, added=[]) %}
   {% set numeric = spec.predictors | rejectattr('levels') | list %}
-  {% set query = dbt_ols._stage(dbt_ols._new_query(spec, numeric | length, keeps_columns=true), '', 'data', 'The rows, as numbers.') %}
+  {% set query = dbt_ols._stage(
+    dbt_ols._new_query(spec, numeric | length, keeps_columns=true), '', 'data', 'The rows, as numbers.'
+  ) %}
   {% set numbers = dbt_ols._numbers(spec, query, dbt_ols._relation(spec.verb, 'data', data), keeps_columns=true) %}
   {% set types, data_check = dbt_ols._probe_data(spec, numbers, added) %}
   {% set model = dbt_ols._read_model(spec, query, fit, keys=query.key_names, with_effects=spec.absorb | length > 0) %}
   {% set tables = dbt_ols._scoring_tables(spec, model, numbers, types, level) %}
 
-  {% do dbt_ols._stage(numbers, '', 'score', "Each row beside its fit. predicted = the fit's height + slope * z, where z = value - mean.") %}
+  {% do dbt_ols._stage(
+    numbers, '', 'score', "Each row beside its fit. predicted = the fit's height + slope * z, where z = value - mean."
+  ) %}
   {% set joined = namespace(rows=numbers) %}
   {% for table in tables %}
     {% set joined.rows = dbt_ols._join(joined.rows, table, 'joined', 'left', never_null=dbt_ols._level_names(spec)) %}
@@ -28,12 +32,16 @@
     {% do inputs.append((n, n == 'y' and not spec.y)) %}
     {% do values.append('cast(null as double)' if inputs[-1][1] else 'number_' ~ n) %}
   {% endfor %}
-  {% set columns = {'value[i]': values, 'w': dbt_ols._finite_or_null('given_weight') if spec.weights else 'default_weight'} %}
+  {% set columns = {
+    'value[i]': values, 'w': dbt_ols._finite_or_null('given_weight') if spec.weights else 'default_weight'
+  } %}
   {% if spec.absorb | length == 2 %}
     {% set bulk, lost = dbt_ols._two_sum('anchor[i]', 'second_anchor[i]') %}
     {% do columns.update({'anchor[i]': bulk, 'mean_gap[i]': 'mean_gap[i] + second_gap[i] + ' ~ lost}) %}
   {% endif %}
-  {% set valued = dbt_ols._with_rests(dbt_ols._derive(joined.rows, 'values', columns), inputs, none if spec.absorb else 'is_fine') %}
+  {% set valued = dbt_ols._with_rests(
+    dbt_ols._derive(joined.rows, 'values', columns), inputs, none if spec.absorb else 'is_fine'
+  ) %}
   {% do return((dbt_ols._with_prediction(spec, valued), data_check, model)) %}
 {% endmacro %}
 
@@ -52,7 +60,9 @@
   {% do tests.extend(['component = second_component'] if spec.absorb | length == 2 else []) %}
 
   {% set centred = dbt_ols._derive(rows, 'centred', {'z[k]': 'value[k] - anchor[k] + rest[k] - mean_gap[k]'}) %}
-  {% set masked = dbt_ols._derive(centred, 'masked', {'mask': 'case when ' ~ tests | join(' and ') ~ ' then 0e0 end'}) %}
+  {% set masked = dbt_ols._derive(centred, 'masked', {
+    'mask': 'case when ' ~ tests | join(' and ') ~ ' then 0e0 end'
+  }) %}
   {% set scored = dbt_ols._derive(masked, 'scored', {
     'predicted_gap': 'mean_gap[y] + sum{m: slope[m] * z[m]}' ~ levels | join ~ ' + mask',
     'spread': dbt_ols._quadratic_form(masked, labels) ~ ' + mask',
@@ -72,55 +82,6 @@
 {% endmacro %}
 
 
-{#- The formula for the variance of a prediction, or of a new observation. Two-way clusters can make it negative. -#}
-{% macro _band_variance(is_for_observation) %}
-  {% set variance = 'case when spread >= 0 or not is_robust then abs(spread) end' %}
-  {% do return('(' ~ variance ~ ' + sigma * sigma / w)' if is_for_observation else variance) %}
-{% endmacro %}
-
-
-{#- A frame and the formulas for the columns of `predict`. -#}
-{% macro _prediction_columns(scored) %}
-  {% set banded = dbt_ols._derive(scored, 'banded', {
-    'predicted': 'anchor[y] + predicted_gap',
-    'conf_width': dbt_ols._finite_or_null('t_critical * sqrt(' ~ dbt_ols._band_variance(false) ~ ')'),
-    'pred_width': dbt_ols._finite_or_null('t_critical * sqrt' ~ dbt_ols._band_variance(true)),
-  }) %}
-  {% do return((banded, {
-    'predicted': 'predicted',
-    'conf_low': 'predicted - conf_width',
-    'conf_high': 'predicted + conf_width',
-    'pred_low': 'predicted - pred_width',
-    'pred_high': 'predicted + pred_width',
-    'is_extrapolation': 'case when predicted_gap is not null then any{m: value[m] < low[m] or value[m] > high[m]} end',
-  })) %}
-{% endmacro %}
-
-
-{#-
-  Adds the classical diagnostics of each row, where h = w·z'(X'X)⁻¹z is its leverage:
-
-    std_residual     e·sqrt(w / (1 − h)) / sigma      cooks_distance   std_residual²·h / ((1 − h)·rank)
-
-  A row outside the fitted range, or with h above 1, cannot have been fitted. It has 1 + h in place of 1 − h, and no more.
--#}
-{% macro _with_diagnostics(scored) %}
-  {% set is_outside = 'any{m: low[m] - value[m] > RANGE_SLACK * abs(low[m]) or value[m] - high[m] > RANGE_SLACK * abs(high[m])}' %}
-  {#- `0 * e` blanks the leverage of a row that has no residual. -#}
-  {% set reached = dbt_ols._derive(scored, 'reach', {'hat': dbt_ols._finite_or_null('abs(w * spread) + 0 * e')}) %}
-  {% set judged = dbt_ols._derive(reached, 'leverages', {
-    'leverage': 'case when not (' ~ is_outside ~ ' or hat > 1 + least_slack) then hat end',
-  }) %}
-  {% set slack = 'case when leverage is null then 1 + hat when 1 - hat > least_slack then 1 - hat end' %}
-  {% set standardised = dbt_ols._derive(judged, 'standardised', {
-    'std_residual': dbt_ols._finite_or_null('e * sqrt(w / ' ~ slack ~ ') / nullif(sigma, 0)'),
-  }) %}
-  {% do return(dbt_ols._derive(standardised, 'influence', {
-    'cooks_distance': dbt_ols._finite_or_null('std_residual * std_residual * leverage / nullif((1 - leverage) * rank, 0)'),
-  })) %}
-{% endmacro %}
-
-
 {#- The names that `predict` or `residuals` adds. -#}
 {% macro _added_names(verb, prefix) %}
   {% set names = [] %}
@@ -133,7 +94,8 @@
 
 {#- The query that `predict` and `residuals` return. Its condition makes `count(*)` read, and so check, every input. -#}
 {% macro _scored_table(spec, scored, data_check, formulas, prefix) %}
-  {% set read = ['rank', 'sum{i: value[i]}' if spec.y else 'sum{m: value[m]}'] + (['given_weight'] if spec.weights else []) %}
+  {% set read = ['rank', 'sum{i: value[i]}' if spec.y else 'sum{m: value[m]}']
+    + (['given_weight'] if spec.weights else []) %}
   {% set where = data_check.where ~ ' and (' ~ read | join(' + ') ~ ') * 0e0 is distinct from 1' %}
   {% set columns = dict(formulas, fit_status="coalesce(status, 'no_fit')") %}
   {% do return(dbt_ols._finish(spec, scored, columns, prefix=prefix, where=where, also_reads=[data_check.name])) %}

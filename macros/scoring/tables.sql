@@ -19,7 +19,9 @@
   {% set first = dbt_ols._level_rows(placed, 1, 'first_effect') if spec.absorb else placed %}
   {% set base = dbt_ols._with_form(spec, first, level) %}
   {% set own = ['anchor', 'mean_gap', 'form'] %}
-  {% set figures = dbt_ols._group_figures(spec, placed if spec.absorb else base, rows, slots, level, [] if spec.absorb else own) %}
+  {% set figures = dbt_ols._group_figures(
+    spec, placed if spec.absorb else base, rows, slots, level, [] if spec.absorb else own
+  ) %}
   {% set tables = [dbt_ols._joinable(spec, figures, rows, named, types, dbt_ols._input_zone_checks(spec))] %}
   {% set tables = [dbt_ols._only(tables[0], tables[0].columns | reject('eq', 'stored_kinds') | list)] %}
 
@@ -27,18 +29,24 @@
     {% set effects = [dbt_ols._unpack(base, own + ['component'], rows, slots)] %}
     {% if spec.absorb | length == 2 %}
       {% set second = dbt_ols._fold_dummies(spec, dbt_ols._level_rows(placed, 2, 'second_effect'), has_modals=false) %}
-      {% do effects.append(dbt_ols._derive(dbt_ols._unpack(second, ['anchor', 'mean_gap', 'component'], rows, slots), 'second', {
+      {% do effects.append(dbt_ols._derive(dbt_ols._unpack(
+        second, ['anchor', 'mean_gap', 'component'], rows, slots
+      ), 'second', {
         'second_anchor[i]': 'anchor[i]', 'second_gap[i]': 'mean_gap[i]', 'second_component': 'component',
       }, keep=[])) %}
     {% endif %}
     {% for table, effect in zip(effects, spec.absorb) %}
-      {% do tables.append(dbt_ols._joinable(spec, table, rows, [('level_' ~ loop.index, 'the effect `' ~ effect.name ~ '`')], types)) %}
+      {% do tables.append(dbt_ols._joinable(spec, table, rows, [(
+        'level_' ~ loop.index, 'the effect `' ~ effect.name ~ '`'
+      )], types)) %}
     {% endfor %}
   {% endif %}
 
   {% set labels = dbt_ols._largest_first(spec) %}
   {% for n in labels %}
-    {% do tables.append(dbt_ols._joinable(spec, dbt_ols._category_table(base, n, labels[loop.index:], rows, slots), rows)) %}
+    {% do tables.append(dbt_ols._joinable(spec, dbt_ols._category_table(
+      base, n, labels[loop.index:], rows, slots
+    ), rows)) %}
   {% endfor %}
   {% do return(tables) %}
 {% endmacro %}
@@ -70,7 +78,9 @@
     {% do return((dict(model, size=keys | length), slots)) %}
   {% endif %}
   {% set layout = dbt_ols._long_text(spec.engine, dbt_ols._records_text(dbt_ols._layout_records(spec, spec.groups))) %}
-  {% set recorded = dbt_ols._derive(model, 'recorded', {'records': 'case when version = 1 then ' ~ layout ~ ' else records end'}) %}
+  {% set recorded = dbt_ols._derive(model, 'recorded', {
+    'records': 'case when version = 1 then ' ~ layout ~ ' else records end'
+  }) %}
   {% do return((dbt_ols._derive(recorded, 'slots', columns), slots)) %}
 {% endmacro %}
 
@@ -98,26 +108,37 @@
 
 {#- A row for each level of effect N, with its own anchor[i] and mean_gap[i]. -#}
 {% macro _level_rows(model, n, effect) %}
-  {% set each = dbt_ols._derive(model, 'effect', {'entry': 'explode(' ~ effect ~ ')'}, drop=['first_effect', 'second_effect']) %}
+  {% set each = dbt_ols._derive(
+    model, 'effect', {'entry': 'explode(' ~ effect ~ ')'}, drop=['first_effect', 'second_effect']
+  ) %}
   {% set levels = dbt_ols._derive(each, 'effect_levels', {
     'level_' ~ n: 'entry.level', 'level_weight': 'entry.weight', 'component': 'entry.component',
     'anchor': 'entry.anchors', 'mean_gap': 'entry.offsets',
   }, drop=['entry'], where='entry.level is not null') %}
-  {% do return(dict(dbt_ols._as_arrays(levels, model.size, 'anchor[i] mean_gap[i]'), key_names=model.key_names + ['level_' ~ n])) %}
+  {% do return(dict(
+    dbt_ols._as_arrays(levels, model.size, 'anchor[i] mean_gap[i]'), key_names=model.key_names + ['level_' ~ n]
+  )) %}
 {% endmacro %}
 
 
 {#- Adds form[i,j]. It is NULL with two effects, and for bands with one effect unless the errors are classical. -#}
 {% macro _with_form(spec, base, level) %}
-  {% set inverse = '(inverse[i,j] + case when i = y then 1 / level_weight else 0 end)' if spec.absorb else 'inverse[i,j]' %}
+  {% set inverse = '(inverse[i,j] + case when i = y then 1 / level_weight else 0 end)' if spec.absorb
+    else 'inverse[i,j]' %}
   {% set robust = 'cast(null as double)' if spec.absorb else 'covariance[i,j]' %}
-  {% set cell = 'case when is_robust then ' ~ robust ~ ' else sigma * sigma * ' ~ inverse ~ ' end' if level else inverse %}
-  {% set formed = dbt_ols._derive(base, 'formed', {'form[i,j]': 'cast(null as double)' if spec.absorb | length == 2 else cell}) %}
+  {% set cell = 'case when is_robust then ' ~ robust ~ ' else sigma * sigma * ' ~ inverse ~ ' end' if level
+    else inverse %}
+  {% set formed = dbt_ols._derive(base, 'formed', {
+    'form[i,j]': 'cast(null as double)' if spec.absorb | length == 2 else cell
+  }) %}
   {% do return(dbt_ols._about_anchors(dbt_ols._fold_dummies(spec, formed)) if spec.categories else formed) %}
 {% endmacro %}
 
 
-{#- Adds modal_N and excess[i], the dummies' means above their anchors, whose part of a prediction goes into mean_gap[y]. -#}
+{#-
+  Adds modal_N and excess[i], the dummies' means above their anchors, whose part of a prediction goes into
+  mean_gap[y].
+-#}
 {% macro _fold_dummies(spec, base, has_modals=true) %}
   {% if not spec.categories %}
     {% do return(base) %}
@@ -143,7 +164,8 @@
 {% macro _category_table(base, n, later, rows, slots) %}
   {% set table, found = dbt_ols._level_table(base, n, later, ['slope'], with_form=true) %}
   {% set labelled = dbt_ols._derive(table, 'labelled', {
-    'code_' ~ n: 'element_at(numbers_{0}, number_{0})'.format(n), 'text_' ~ n: 'element_at(labels_{0}, number_{0})'.format(n),
+    'code_' ~ n: 'element_at(numbers_{0}, number_{0})'.format(n), 'text_'
+      ~ n: 'element_at(labels_{0}, number_{0})'.format(n),
   }, where='high[slot_{}] > 0'.format(n)) %}
   {% set keys = ['code_' ~ n, 'text_' ~ n] %}
   {% set narrow = dbt_ols._unpack(labelled, keys + found + ['number_' ~ n, 'slot_' ~ n], rows, slots) %}

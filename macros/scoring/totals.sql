@@ -17,13 +17,18 @@
   {#- A level's anchor would take its effect out of y. -#}
   {% set origin = 'grand_mean' if spec.absorb else 'anchor[y]' %}
   {% set y_gap = 'value[y] - ' ~ origin ~ ' + rest[y] + 0 * e' %}
-  {% set is_covered = 'e * e <= t_critical * t_critical * ' ~ dbt_ols._band_variance(true) ~ ' + tolerance * tolerance' %}
-  {% set errors = dbt_ols._derive(scored, 'errors', {'y_gap': y_gap, 'covered': 'cast(' ~ is_covered ~ ' as double)'}) %}
+  {% set is_covered = 'e * e <= t_critical * t_critical * ' ~ dbt_ols._band_variance(true)
+    ~ ' + tolerance * tolerance' %}
+  {% set errors = dbt_ols._derive(scored, 'errors', {
+    'y_gap': y_gap, 'covered': 'cast(' ~ is_covered ~ ' as double)'
+  }) %}
   {% set spread = {'y_variance': ('variance', 'y_gap')} %}
   {% if spec.frequency %}
     {% set over = ' over (' ~ ('partition by ' if errors.key_names else '') ~ errors.key_names | join(', ') ~ ')' %}
     {% set count = 'sum(given_copies + 0 * y_gap)' ~ over %}
-    {% set errors = dbt_ols._derive(errors, 'centred', {'y_share': 'pow(y_gap - sum(given_copies * y_gap)' ~ over ~ ' / ' ~ count ~ ', 2) / ' ~ count}) %}
+    {% set errors = dbt_ols._derive(errors, 'centred', {
+      'y_share': 'pow(y_gap - sum(given_copies * y_gap)' ~ over ~ ' / ' ~ count ~ ', 2) / ' ~ count
+    }) %}
     {% set spread = {'y_variance': dbt_ols._sum_of(spec, 'y_share')} %}
   {% endif %}
 
@@ -47,5 +52,7 @@
   {% set too_large = dbt_ols._raise(spec, ['an error is too large to square. Correct the row or filter it out.']) %}
   {% do return(dbt_ols._derive(means, 'totals', {
     'y_square': 'y_variance + case when has_intercept then 0 else y_mean * y_mean end',
-  }, where=dbt_ols._guard([('square_errors + y_variance + coalesce(n_covered, 0) > LARGEST_ERROR_SQUARES', too_large)]))) %}
+  }, where=dbt_ols._guard([(
+    'square_errors + y_variance + coalesce(n_covered, 0) > LARGEST_ERROR_SQUARES', too_large
+  )]))) %}
 {% endmacro %}

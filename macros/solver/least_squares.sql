@@ -66,5 +66,7 @@
 
 {#- Adds needs_more: whether any of the conditions `doubts` holds. Empty ones are left out. -#}
 {% macro _with_verdict(solved, doubts) %}
-  {% do return(dbt_ols._derive(solved, 'judged', {'needs_more': 'coalesce(' ~ doubts | select | join(' or ') ~ ', false)'})) %}
+  {% do return(dbt_ols._derive(solved, 'judged', {
+    'needs_more': 'coalesce(' ~ doubts | select | join(' or ') ~ ', false)'
+  })) %}
 {% endmacro %}

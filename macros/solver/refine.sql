@@ -44,10 +44,13 @@
 {% endmacro %}
 
 
-{#- The formula for whether e_sum, Σ w·e in a later pass, is not what the fit says: 0, but for a fit through the origin. -#}
+{#-
+  The formula for whether e_sum, Σ w·e in a later pass, is not what the fit says: 0, but for a fit through the origin.
+-#}
 {% macro _residuals_differ(spec, rss) %}
   {% set expected = '' if spec.intercept else ' - weight * (mean[y] - sum{m: slope[m] * mean[m]})' %}
-  {% set allowed = 'sqrt(weight) * (CHANGED_SHARE * sqrt(' ~ rss ~ ') + CHANGED_FLOOR * sqrt' ~ dbt_ols._stored_squares() ~ ')' %}
+  {% set allowed = 'sqrt(weight) * (CHANGED_SHARE * sqrt(' ~ rss ~ ') + CHANGED_FLOOR * sqrt'
+    ~ dbt_ols._stored_squares() ~ ')' %}
   {% do return('coalesce(abs(e_sum' ~ expected ~ ') > ' ~ allowed ~ ', n_obs > 0)') %}
 {% endmacro %}
 

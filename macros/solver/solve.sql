@@ -44,7 +44,8 @@
   {% do known.update(dbt_ols._term_facts(spec)) %}
   {% if not spec.intercept %}
     {% do known.update({
-      'a[i,j]': 'a[i,j] + weight * mean[i] * mean[j]', 'scale[i]': 'squares[i]', 'anchor[i]': '0e0', 'mean_gap[i]': '0e0',
+      'a[i,j]': 'a[i,j] + weight * mean[i] * mean[j]', 'scale[i]': 'squares[i]', 'anchor[i]': '0e0',
+      'mean_gap[i]': '0e0',
     }) %}
   {% endif %}
   {% set frame = dbt_ols._derive(centred, 'terms', known, where=guard) if known else centred %}
@@ -70,7 +71,8 @@
   {% set penalties, absences = [], [] %}
   {% for term in spec.terms if spec.is_ridge or spec.categories %}
     {% do penalties.append('n_obs * ' ~ dbt_ols._double_literal(term.penalty) if term.penalty else '0e0') %}
-    {% set or_reference = ' or first_level_' ~ term.predictor.index ~ ' = ' ~ term.level if term.has_reference else '' %}
+    {% set or_reference = ' or first_level_' ~ term.predictor.index ~ ' = ' ~ term.level if term.has_reference
+      else '' %}
     {% do absences.append('high[' ~ loop.index ~ '] = 0' ~ or_reference if term.level else 'cast(null as boolean)') %}
   {% endfor %}
   {% set facts = {'penalty[k]': penalties} if spec.is_ridge else {} %}

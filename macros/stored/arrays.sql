@@ -14,8 +14,11 @@
 {#- The formula for the upper triangle of a matrix's rows and columns at `indexes`, as one list. -#}
 {% macro _stored_matrix(frame, name, indexes) %}
   {% if frame.listed %}
-    {% set cell = 'case when h > 0 and n > 0 then element_at(' ~ name ~ ', ' ~ dbt_ols._place('h', 'n') ~ ') else 0e0 end' %}
-    {% set column = dbt_ols._let([('n', 'element_at(chosen, j)')], 'transform(sublist(chosen, 1, j), h -> ' ~ cell ~ ')') %}
+    {% set cell = 'case when h > 0 and n > 0 then element_at(' ~ name ~ ', ' ~ dbt_ols._place('h', 'n')
+      ~ ') else 0e0 end' %}
+    {% set column = dbt_ols._let(
+      [('n', 'element_at(chosen, j)')], 'transform(sublist(chosen, 1, j), h -> ' ~ cell ~ ')'
+    ) %}
     {% set triangle = 'flatten(transform(one_to(' ~ indexes | length ~ '), j -> ' ~ column ~ '))' %}
     {% do return(dbt_ols._let([('chosen', dbt_ols._index_list(indexes))], triangle)) %}
   {% endif %}

@@ -1,4 +1,7 @@
-{#- `_guard` checks of what is stored, on the columns version and records. `made` is 'the fit was' or 'some moments were'. -#}
+{#-
+  `_guard` checks of what is stored, on the columns version and records. `made` is 'the fit was' or 'some moments
+  were'.
+-#}
 
 
 {#- `name` is what users call the stored column. -#}
@@ -20,7 +23,8 @@
   {% set signature = dbt_ols._signature(spec, groups) %}
   {% set shape = dbt_ols._shape(spec, groups) %}
   {% set expected = ';shape=' ~ shape[0] ~ ',' ~ (shape[1] if spec.checks_levels or not spec.categories else '') %}
-  {% set stored = 'case when version = 1 then records else ' ~ dbt_ols._unescaped(dbt_ols._record(spec, 'signature')) ~ ' end' %}
+  {% set stored = 'case when version = 1 then records else ' ~ dbt_ols._unescaped(dbt_ols._record(spec, 'signature'))
+    ~ ' end' %}
   {% set differs = 'case when version = 1 then records <> ' ~ dbt_ols._long_text(spec.engine, signature)
     ~ " else not contains(records, '" ~ expected ~ "') end" %}
   {% do return((differs, dbt_ols._raise(spec, [
@@ -56,10 +60,11 @@
   {% endif %}
   {% set unchecked = {'residuals': ['frequency'], 'diagnose': []}.get(spec.verb, ['weights', 'frequency']) %}
   {% set expressions = [] %}
-  {% for key, expression in dbt_ols._recorded_expressions(dict(spec, y=spec.y or spec.get('checked_y'))) if key not in unchecked %}
+  {% for key, expression in dbt_ols._recorded_expressions(dict(spec, y=spec.y or spec.get('checked_y')))
+    if key not in unchecked %}
     {% do expressions.append((key, expression)) %}
   {% endfor %}
-  {% set remedy = "Pass the fit's own, or rebuild the fit. With a ref() to the fit, you can leave both `x` and `y` out." %}
+  {% set remedy = "Pass the fit's own, or rebuild the fit. With a ref() to the fit, leave `x` and `y` out." %}
   {% do checks.extend(dbt_ols._expression_checks(spec, expressions, 'the fit was', remedy)) %}
   {% if spec.weights and 'weights' not in unchecked %}
     {% do checks.append(('not is_weighted', dbt_ols._raise(spec, [

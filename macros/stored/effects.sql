@@ -21,7 +21,9 @@
       'anchors': dbt_ols._stored_vector(table, 'effect_' ~ n, with_y),
       'offsets': dbt_ols._stored_vector(table, 'fine_' ~ n, with_y),
     }) %}
-    {% set listed = dbt_ols._aggregate(dict(table, key_names=groups.key_names), 'levels', {'levels_' ~ n: ('list', level)}) %}
+    {% set listed = dbt_ols._aggregate(dict(table, key_names=groups.key_names), 'levels', {
+      'levels_' ~ n: ('list', level)
+    }) %}
     {% set joined.groups = dbt_ols._join(joined.groups, listed, 'with_levels', 'left') %}
   {% endfor %}
   {% do return(joined.groups) %}
@@ -34,10 +36,15 @@
 {% endmacro %}
 
 
-{#- The select items that read both effects of `_model`. They are NULL in a fit that has none, so that a check can explain. -#}
+{#-
+  The select items that read both effects of `_model`. They are NULL in a fit that has none, so that a check can
+  explain.
+-#}
 {% macro _effect_items(engine) %}
   {% set doubles = engine.types.list.format('double') %}
-  {% set types = {'n_obs': 'bigint', 'weight': 'double', 'component': 'bigint', 'anchors': doubles, 'offsets': doubles} %}
+  {% set types = {
+    'n_obs': 'bigint', 'weight': 'double', 'component': 'bigint', 'anchors': doubles, 'offsets': doubles
+  } %}
   {% set blanks = [] %}
   {% for name, type in types.items() %}
     {% do blanks.append(engine.field.format(name, 'cast(null as ' ~ type ~ ')')) %}

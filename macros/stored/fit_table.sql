@@ -1,7 +1,9 @@
 {#- The query that `fit` and `fit_moments` return, from a summary with its inference. `own` is as in `_store_model`. -#}
 {% macro _fit_table(spec, inference, own) %}
   {% do dbt_ols._stage(inference, 'df_test slope_variance[k] intercept_variance f_statistic', 'fit') %}
-  {% set tested = dbt_ols._with_f_p_value(dbt_ols._fit_figures(spec, inference), 'f_statistic', 'n_slopes', 'df_test', 'f_tail') %}
+  {% set tested = dbt_ols._with_f_p_value(
+    dbt_ols._fit_figures(spec, inference), 'f_statistic', 'n_slopes', 'df_test', 'f_tail'
+  ) %}
   {% set has_one_term = spec.terms | length == 1 %}
   {% set correlation = 'correlation' if dbt_ols._needs_correlation(spec)
     else 'case when n_slopes = 1 then sign(slope[1]) * sqrt(r_squared) end' %}
@@ -14,7 +16,8 @@
     'df_residual': 'case when is_converged then df_residual end' if spec.absorb else 'df_residual',
     'intercept': 'intercept',
     'slope': 'case when inverse[1,1] > 0 then slope[1] end' if has_one_term else nothing,
-    'correlation': 'case when df_residual > 0 then ' ~ correlation ~ ' end' if has_one_term and not spec.absorb else nothing,
+    'correlation': 'case when df_residual > 0 then ' ~ correlation ~ ' end' if has_one_term and not spec.absorb
+      else nothing,
     'r_squared': 'r_squared',
     'adj_r_squared': 'adj_r_squared',
     'sigma': 'sqrt(variance)',
@@ -51,7 +54,9 @@
   {% do figures.update({'within_r_squared': share} if spec.absorb else {}) %}
   {% for term in spec.terms %}
     {% do figures['term[k]'].append(dbt_ols._literal(spec.engine, term.name)) %}
-    {% do figures['reference[k]'].append('reference_of_' ~ term.predictor.index if term.has_reference else 'cast(null as string)') %}
+    {% do figures['reference[k]'].append(
+      'reference_of_' ~ term.predictor.index if term.has_reference else 'cast(null as string)'
+    ) %}
   {% endfor %}
   {% do return(dbt_ols._derive(dbt_ols._with_references(spec, inference), 'figures', figures)) %}
 {% endmacro %}
@@ -66,7 +71,9 @@
       {% do labels.append(dbt_ols._literal(spec.engine, level.label)) %}
     {% endfor %}
     {% set first = 'cast(first_level_' ~ category.index ~ ' as int)' %}
-    {% do references.update({'reference_of_' ~ category.index: 'element_at(array(' ~ labels | join(', ') ~ '), ' ~ first ~ ')'}) %}
+    {% do references.update({
+      'reference_of_' ~ category.index: 'element_at(array(' ~ labels | join(', ') ~ '), ' ~ first ~ ')'
+    }) %}
   {% endfor %}
   {% do return(dbt_ols._derive(groups, 'references', references) if references else groups) %}
 {% endmacro %}
@@ -79,7 +86,9 @@
   {% for status, condition in [
     ('no_rows', 'n_obs = 0'),
     ('not_converged', 'not is_converged' if spec.absorb else ''),
-    ('too_few_rows', 'df_residual = 0' ~ (' or n_clusters = 1' if spec.is_robust and dbt_ols._unit_names(spec) else '')),
+    ('too_few_rows', 'df_residual = 0' ~ (
+      ' or n_clusters = 1' if spec.is_robust and dbt_ols._unit_names(spec) else ''
+    )),
     ('collinear', 'is_short or is_unstable and not is_flat'),
     ('perfect_fit', 'is_perfect'),
     ('no_std_errors', lacks_error if spec.is_robust else ''),

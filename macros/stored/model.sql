@@ -43,7 +43,9 @@
 
 {#- The formula for `_model`. `own` has the fields that depend on where the fit came from: names and is_weighted. -#}
 {% macro _store_model(spec, frame, own) %}
-  {% do dbt_ols._stage(frame, 'slope[k] low[k] high[k] anchor[i] mean_gap[i] mean[i] inverse[i,j] term[k] reference[k]') %}
+  {% do dbt_ols._stage(
+    frame, 'slope[k] low[k] high[k] anchor[i] mean_gap[i] mean[i] inverse[i,j] term[k] reference[k]'
+  ) %}
   {% set indexes = dbt_ols._term_indexes(spec) %}
   {% set with_y = indexes + [frame.size + 1] %}
   {% set offsets = dbt_ols._stored_vector(frame, 'mean_gap', with_y) %}
@@ -85,7 +87,9 @@
   {% endif %}
   {% set highs = [] %}
   {% for slot, index in zip(spec.slots, indexes) %}
-    {% do highs.append('high[' ~ index ~ ']' if index else 'cast(first_level_' ~ slot.predictor.index ~ ' = 1 as double)') %}
+    {% do highs.append(
+      'high[' ~ index ~ ']' if index else 'cast(first_level_' ~ slot.predictor.index ~ ' = 1 as double)'
+    ) %}
   {% endfor %}
   {% do return('array(' ~ highs | join(', ') ~ ')') %}
 {% endmacro %}

@@ -44,7 +44,8 @@
 {#- Order, letter case, quotes and spacing make no difference. 15 hexadecimal digits fit a BIGINT. -#}
 {% macro _fingerprint(spec) %}
   {% set texts = [] %}
-  {% for given in [spec.y, spec.weights] + spec.predictors | sort(attribute='name') | list + [spec.frequency] | select | list %}
+  {% for given in [spec.y, spec.weights] + spec.predictors | sort(attribute='name') | list
+    + [spec.frequency] | select | list %}
     {% do texts.append(given.bare.split() | join | lower if given else '') %}
   {% endfor %}
   {% do return(local_md5(texts | join('\n'))[:15] | int(base=16)) %}
@@ -52,8 +53,8 @@
 
 
 {#-
-  Stored moments, cut down to the terms of this fit: a batch per row, with the tallies, anchor[i], mean_gap[i] and a[i,j].
-  Also returns `_made_with`.
+  Stored moments, cut down to the terms of this fit: a batch per row, with the tallies, anchor[i], mean_gap[i]
+  and a[i,j]. Also returns `_made_with`.
 -#}
 {% macro _read_moments(spec, moments) %}
   {% set query = dbt_ols._stage(dbt_ols._new_query(spec, spec.terms | length), '', 'moments', 'The stored moments.') %}
@@ -111,15 +112,20 @@
     'the moments come from different specifications of `y`, `x` or `weights`, or differ in time zones. ' ~ remedy,
   ]) %}
   {% set checks = dbt_ols._format_checks(spec, '_moments') %}
-  {% do checks.append(dbt_ols._names_check(spec, [], 'some moments were', 'Pass the same `x` and `categorical` as `moments`. ' ~ remedy)) %}
+  {% do checks.append(dbt_ols._names_check(
+    spec, [], 'some moments were', 'Pass the same `x` and `categorical` as `moments`. ' ~ remedy
+  )) %}
   {% set expressions = [] %}
-  {% for key, given in dbt_ols._recorded_expressions(spec) if spec.is_whole or given.tokens != [dbt_ols._name_token(given.name)] %}
+  {% for key, given in dbt_ols._recorded_expressions(spec)
+    if spec.is_whole or given.tokens != [dbt_ols._name_token(given.name)] %}
     {% do expressions.append((key, given)) %}
   {% endfor %}
   {% do checks.extend(dbt_ols._expression_checks(spec, expressions, 'some moments were', remedy)) %}
   {% do checks.extend([('fingerprint <> ' ~ dbt_ols._fingerprint(spec), mixed)] if spec.is_whole else []) %}
   {% for group in spec.groups if group.bare | lower != group.name | lower %}
-    {% do checks.append(('contains(mappings, ' ~ dbt_ols._literal(spec.engine, dbt_ols._mappings([group])) ~ ')', dbt_ols._raise(spec, [
+    {% do checks.append(('contains(mappings, ' ~ dbt_ols._literal(
+      spec.engine, dbt_ols._mappings([group])
+    ) ~ ')', dbt_ols._raise(spec, [
       '`moments` has already computed `' ~ group.name ~ '` as ' ~ group.bare ~ '. Pass its name alone.',
     ]))) %}
   {% endfor %}
@@ -128,7 +134,9 @@
     'zones': 'nullif(' ~ 'replace(' ~ dbt_ols._record(spec, 'kinds') ~ ", 't', 'n')" ~ ", '')",
   }, where=dbt_ols._guard(checks)) %}
 
-  {% set ranges = {'is_weighted': ('max', 'is_weighted'), 'records': ('max', 'case when version = 2 then records end')} %}
+  {% set ranges = {'is_weighted': ('max', 'is_weighted'), 'records': (
+    'max', 'case when version = 2 then records end'
+  )} %}
   {% set differ = [] %}
   {% for name in ['fingerprint', 'exact', 'zones'] %}
     {% do ranges.update({'least_' ~ name: ('min', name), 'most_' ~ name: ('max', name)}) %}

@@ -12,10 +12,13 @@
   {% set source, probe = (given, none) if spec.nested else dbt_ols._whole_fit(spec, given, passes_columns) %}
 
   {% set own = dbt_ols._output_columns().fit %}
-  {% set hidden = own | reject('eq', 'within_r_squared') | list if spec.nested and 'absorb' not in spec.nested else own %}
+  {% set hidden = own | reject('eq', 'within_r_squared') | list if spec.nested and 'absorb' not in spec.nested
+    else own %}
   {% set items = [engine.star_except.format(dbt_ols._comma_list(hidden + blanks))] if passes_columns else [] %}
   {% set model = '_model' if spec.nested else dbt_ols._wrap(engine.as_model.format(dbt_ols._model_type(engine))) %}
-  {% set named = dict({'status': 'fit_status', 'model': model}, **(dbt_ols._effect_items(engine)[0] if with_effects else {})) %}
+  {% set named = dict({'status': 'fit_status', 'model': model}, **(
+    dbt_ols._effect_items(engine)[0] if with_effects else {}
+  )) %}
   {% do named.update({'n_obs': 'n_obs'} if passes_columns else {}) %}
   {% for key, group in zip(keys or [], spec.groups) %}
     {% do named.update({key: dbt_ols._identifier(engine, group.name)}) %}
@@ -25,7 +28,9 @@
     {% do items.append(sql ~ ' as _ols_' ~ name) %}
     {% do columns.update({name: ''}) %}
   {% endfor %}
-  {% set stored = dbt_ols._add_cte(dict(source, key_names=keys or [], is_rows=false), 'stored', dbt_ols._select(items, source.name), columns) %}
+  {% set stored = dbt_ols._add_cte(
+    dict(source, key_names=keys or [], is_rows=false), 'stored', dbt_ols._select(items, source.name), columns
+  ) %}
 
   {% set fields = dbt_ols._model_fields(dbt_ols._join(stored, probe, 'probed') if probe else stored) %}
   {% set shape = dbt_ols._shape_checks(spec, passes_columns) %}
@@ -40,7 +45,8 @@
   } %}
   {% set fields = {'n_slots': 'cast(size(model.slopes) as int)', 'is_robust': 'model.covariance is not null'} %}
   {% for name in renamed | list + [
-    'version', 'has_intercept', 'is_weighted', 'rank', 'df', 'sigma', 'tolerance', 'least_slack', 'terms', 'inverse', 'covariance',
+    'version', 'has_intercept', 'is_weighted', 'rank', 'df', 'sigma', 'tolerance', 'least_slack', 'terms', 'inverse',
+    'covariance',
   ] %}
     {% do fields.update({name: 'model.' ~ renamed.get(name, name)}) %}
   {% endfor %}
@@ -49,7 +55,9 @@
 {% endmacro %}
 
 
-{#- `fit` as a CTE, and the names of the NULLs added to it, for an engine that reads one in place of what is missing. -#}
+{#-
+  `fit` as a CTE, and the names of the NULLs added to it, for an engine that reads one in place of what is missing.
+-#}
 {% macro _given_fit(spec, query, fit, with_effects) %}
   {% set engine = spec.engine %}
   {% set blanks = {'_ols_no_model': dbt_ols._model_type(engine)} if engine.blanks and not spec.nested else {} %}
@@ -75,7 +83,9 @@
   {% for name in (own if passes_columns else needed) + groups %}
     {% do nulls.append('null as ' ~ dbt_ols._identifier(spec.engine, name)) %}
   {% endfor %}
-  {% set whole = dbt_ols._add_cte(given, 'whole', spec.engine.with_columns.format(given.name, nulls | join(',\n    ')), {}) %}
+  {% set whole = dbt_ols._add_cte(given, 'whole', spec.engine.with_columns.format(
+    given.name, nulls | join(',\n    ')
+  ), {}) %}
 
   {% set type = 'typeof(any_value(' ~ dbt_ols._identifier(spec.engine, '_model') ~ '))' %}
   {% set probe = dbt_ols._probe(whole, 'types', {'is_struct': 'lower(' ~ type ~ ") like 'struct%'"}, given) %}
@@ -92,17 +102,23 @@
   {% if spec.nested %}
     {% set added = dbt_ols._new_columns(spec.verb) if passes_columns else [] %}
     {% for name in dbt_ols._arguments_of(spec.nested).get('group_by', []) if name | lower in added %}
-      {% do dbt_ols._refuse(spec.verb, 'group_by', name, "That is one of this verb's own columns. Rename it in the fit.") %}
+      {% do dbt_ols._refuse(
+        spec.verb, 'group_by', name, "That is one of this verb's own columns. Rename it in the fit."
+      ) %}
     {% endfor %}
     {% do return({'first': [], 'last': []}) %}
   {% endif %}
   {% set remedy = 'Pass the whole result of `fit`, stored as a table or in Parquet.' %}
   {% do return({
     'first': [
-      ('lacking_column is not null', dbt_ols._raise(spec, ['the fit has no column `', ['lacking_column'], '`. ' ~ remedy])),
+      ('lacking_column is not null', dbt_ols._raise(spec, [
+        'the fit has no column `', ['lacking_column'], '`. ' ~ remedy
+      ])),
       ('not is_struct', dbt_ols._raise(spec, ['`_model` is not a struct, as after a trip through CSV. ' ~ remedy])),
     ],
-    'last': [dbt_ols._no_clash(spec, 'clash', 'Rename it.') if passes_columns else ('lacking_group is not null', dbt_ols._raise(spec, [
+    'last': [dbt_ols._no_clash(
+      spec, 'clash', 'Rename it.'
+    ) if passes_columns else ('lacking_group is not null', dbt_ols._raise(spec, [
       'the fit has no column `', ['lacking_group'], '`. Keep the columns of `group_by` in it, under their own names.',
     ]))],
   }) %}

@@ -71,7 +71,9 @@
     {% for name in records.get(key, []) %}
       {% set id = dbt_ols._id(name) %}
       {% do arguments[argument].update({name: records.get(argument ~ ' ' ~ id, [none, dbt_ols._quoted(name)])[1]}) %}
-      {% do arguments.categorical.update({name: records['levels ' ~ id]} if argument == 'x' and 'levels ' ~ id in records else {}) %}
+      {% do arguments.categorical.update(
+        {name: records['levels ' ~ id]} if argument == 'x' and 'levels ' ~ id in records else {}
+      ) %}
     {% endfor %}
   {% endfor %}
   {% for name in ['y', 'weights', 'frequency'] if name in records %}

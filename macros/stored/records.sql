@@ -1,6 +1,6 @@
 {#-
-  From format 2, the `names` of a stored fit or moments is a text of records, `;key=item,item`. It stays one text, so that
-  the stored type is that of format 1, whose `names` was the signature alone, and rows of both can share a table.
+  From format 2, the `names` of a stored fit or moments is a text of records, `;key=item,item`. It stays one text,
+  so that the stored type is that of format 1, whose `names` was the signature alone, and both can share a table.
 
   The layout:
     signature          the names, for messages
@@ -75,7 +75,8 @@
   {% for key, expression in dbt_ols._recorded_expressions(spec) %}
     {#- A column of the term's name holds it ready-made, unless the expression reads that very column. -#}
     {% set name = dbt_ols._name_token(expression.name) %}
-    {% set hashes = [dbt_ols._hash(expression.tokens)] + ([] if name in expression.tokens else [dbt_ols._hash([name])]) %}
+    {% set hashes = [dbt_ols._hash(expression.tokens)]
+      + ([] if name in expression.tokens else [dbt_ols._hash([name])]) %}
     {% do records.update({key: [hashes | join(' '), expression.text]}) %}
     {% do exact.append(key ~ hashes[0]) %}
   {% endfor %}
@@ -112,7 +113,9 @@
     ('group_by', groups | map(attribute='name') | map('lower') | list),
     ('absorb', spec.absorb | map(attribute='name') | map('lower') | list),
   ] if names %}
-    {% set escaped = (names if argument == 'absorb' else names | sort(case_sensitive=true)) | map('replace', ',', ',,') %}
+    {% set escaped = (
+      names if argument == 'absorb' else names | sort(case_sensitive=true)
+    ) | map('replace', ',', ',,') %}
     {% do parts.append(argument ~ ' [' ~ escaped | join(', ') ~ ']') %}
   {% endfor %}
   {% do return(parts | join(' and ')) %}
