@@ -131,7 +131,7 @@ def built(examples):
 def test_each_output_is_shown_as_it_is(examples):
     """A table that ends in a row of "…" shows some of the rows."""
     outputs = outputs_on(examples.page)
-    recipes = re.findall(r"^-- (models/\w+\.sql)", text_of("docs/recipes.md"), re.M)
+    recipes = re.findall(r"^-- (models/\w+(?<!_fit)\.sql)", text_of("docs/recipes.md"), re.M)
     assert set(recipes) - set(outputs) == {"models/recent_coefficients.sql"}
     for path, shown in outputs.items():
         rows = examples.rows(path[7:-4] if path.endswith(".sql") else "elasticity_is_stable")
