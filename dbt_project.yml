@@ -1,5 +1,5 @@
 name: dbt_ols
-version: 0.1.0
+version: 0.2.0
 require-dbt-version: ">=1.10.8"
 profile: dbt_ols_demo
 

@@ -23,11 +23,13 @@ macros:
   - {name: _band_variance, docs: *hidden}
   - {name: _bare_specification, docs: *hidden}
   - {name: _beside, docs: *hidden}
+  - {name: _beside_effects, docs: *hidden}
   - {name: _beside_fit, docs: *hidden}
   - {name: _beta_fraction, docs: *hidden}
   - {name: _beta_ratio, docs: *hidden}
   - {name: _bindings, docs: *hidden}
   - {name: _blocks, docs: *hidden}
+  - {name: _by_calendar, docs: *hidden}
   - {name: _call_in_header, docs: *hidden}
   - {name: _call_of, docs: *hidden}
   - {name: _calls_of_model, docs: *hidden}
@@ -42,6 +44,7 @@ macros:
   - {name: _coarse_fit, docs: *hidden}
   - {name: _column_cells, docs: *hidden}
   - {name: _column_inputs, docs: *hidden}
+  - {name: _column_places, docs: *hidden}
   - {name: _columns, docs: *hidden}
   - {name: _combination, docs: *hidden}
   - {name: _comma_list, docs: *hidden}
@@ -173,6 +176,7 @@ macros:
   - {name: _names_check, docs: *hidden}
   - {name: _names_from_rows, docs: *hidden}
   - {name: _names_in, docs: *hidden}
+  - {name: _needed_to_be_fitted, docs: *hidden}
   - {name: _needs_correlation, docs: *hidden}
   - {name: _needs_leverage, docs: *hidden}
   - {name: _nested_fit, docs: *hidden}
@@ -184,15 +188,18 @@ macros:
   - {name: _numbers, docs: *hidden}
   - {name: _only, docs: *hidden}
   - {name: _open_loop, docs: *hidden}
+  - {name: _optional_columns, docs: *hidden}
   - {name: _order_guard, docs: *hidden}
   - {name: _output_columns, docs: *hidden}
   - {name: _over_all_terms, docs: *hidden}
   - {name: _over_windows, docs: *hidden}
   - {name: _pack, docs: *hidden}
+  - {name: _pairs_of_levels, docs: *hidden}
   - {name: _parents, docs: *hidden}
   - {name: _passes, docs: *hidden}
   - {name: _penalties, docs: *hidden}
   - {name: _permuted, docs: *hidden}
+  - {name: _pieces, docs: *hidden}
   - {name: _place, docs: *hidden}
   - {name: _plain_weights, docs: *hidden}
   - {name: _position_among, docs: *hidden}
@@ -274,6 +281,7 @@ macros:
   - {name: _stored_vector, docs: *hidden}
   - {name: _struct, docs: *hidden}
   - {name: _struct_type, docs: *hidden}
+  - {name: _substituted, docs: *hidden}
   - {name: _sum_by_place, docs: *hidden}
   - {name: _sum_by_unit, docs: *hidden}
   - {name: _sum_cells, docs: *hidden}
@@ -297,6 +305,7 @@ macros:
   - {name: _to_level, docs: *hidden}
   - {name: _to_number, docs: *hidden}
   - {name: _tokens, docs: *hidden}
+  - {name: _top, docs: *hidden}
   - {name: _two_effects, docs: *hidden}
   - {name: _two_sum, docs: *hidden}
   - {name: _unescaped, docs: *hidden}

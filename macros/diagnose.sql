@@ -1,7 +1,8 @@
 {#- For each group, checks of a fit on the rows that it was made from. -#}
 {% macro diagnose(fit, data, order_by=none, y=none, x=none) %}
   {% if dbt_ols._stand_in() %}{% do return(dbt_ols._stand_in()) %}{% endif %}
-  {% set spec = dbt_ols._reader_specification('diagnose', fit, dict(y=y, x=x), kwargs) %}
+  {% set given = dict(y=y, x=x, order_by=none if x is none else order_by) %}
+  {% set spec = dbt_ols._reader_specification('diagnose', fit, given, kwargs) %}
   {% set spec = dict(spec, order=none if order_by is none else dbt_ols._expression('diagnose', 'order_by', order_by)) %}
 
   {% set scored, data_check, model = dbt_ols._score(spec, fit, data) %}

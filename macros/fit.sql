@@ -4,7 +4,8 @@
   ridge=none, absorb=[], frequency=none, order_by=none, lags=none
 ) %}
   {% set given = dict(
-    y=y, x=x, group_by=group_by, categorical=categorical, weights=weights, frequency=frequency, absorb=absorb
+    y=y, x=x, group_by=group_by, categorical=categorical, weights=weights, frequency=frequency, absorb=absorb,
+    std_errors=std_errors, cluster=cluster, order_by=order_by,
   ) %}
   {% do dbt_ols._announce('fit', given) %}
   {% if dbt_ols._stand_in() %}{% do return(dbt_ols._stand_in()) %}{% endif %}

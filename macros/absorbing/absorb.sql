@@ -15,7 +15,8 @@
 
   {% do dbt_ols._stage(rows, '', 'pass1', 'Pass 1. With gap = value - effects: product = sum(w * gap * gap).') %}
   {% set plain = dbt_ols._derive(rows, 'plain', {'rest[i]': '0e0'}) %}
-  {% set sums = dbt_ols._within_sums(spec, dbt_ols._take_out(plain, tables, ['effect']), coarse.groups) %}
+  {% set within = dbt_ols._take_out(spec, dbt_ols._beside_effects(plain, tables, is_whole=true)) %}
+  {% set sums = dbt_ols._within_sums(spec, within, coarse.groups) %}
   {% set blur = '(100 * ROUNDING * ROUNDING * squares[{0}] + leftover[{0}])' %}
   {% set first = dbt_ols._first_solution(spec, sums, [
     blur.format('y') ~ ' + sum{m: slope[m] * slope[m] * ' ~ blur.format('m')
@@ -30,7 +31,8 @@
   {% set known = ['n_rows', 'n_obs', 'weight', 'log_weight', 'mean'] + dbt_ols._absorbed_tallies(spec) %}
   {% set doubtful = dbt_ols._derive(first, 'doubtful', keep=known, where='needs_more') %}
   {% set fine = dbt_ols._fine_effects(spec, precise, tables, doubtful) %}
-  {% set again = dbt_ols._take_out(precise, dbt_ols._with_fine(tables, fine.tables, 'inner'), ['effect', 'fine']) %}
+  {% set beside = dbt_ols._beside_effects(precise, dbt_ols._with_fine(tables, fine.tables, 'inner'), with_fine=true) %}
+  {% set again = dbt_ols._take_out(spec, beside, with_fine=true) %}
   {% set groups = dbt_ols._if_converged_again(doubtful, fine.groups) if spec.absorb | length == 2 else doubtful %}
   {% set second = dbt_ols._for_rescue(dbt_ols._within_sums(spec, again, groups)) %}
 
@@ -55,7 +57,7 @@
 {#- The effects of what `tables` leave of the rows, for the `doubtful` groups. -#}
 {% macro _fine_effects(spec, rows, tables, doubtful) %}
   {% set chosen = dbt_ols._join(tables[0], dbt_ols._only(doubtful, []), 'levels', is_few=true) %}
-  {% set gaps = dbt_ols._take_out(rows, [chosen] + tables[1:], ['effect']) %}
+  {% set gaps = dbt_ols._take_out(spec, dbt_ols._beside_effects(rows, [chosen] + tables[1:])) %}
   {% do return(dbt_ols._fit_effects(spec, dbt_ols._derive(gaps, 'left', {'value[i]': 'value[i] + rest[i]'}))) %}
 {% endmacro %}
 
@@ -70,76 +72,15 @@
 {% endmacro %}
 
 
-{#- Each of `tables` with fine_N[i], from the effects of the tables `fine`. It is 0 where a left join finds none. -#}
+{#- Each of `tables` with fine_N[i], from the tables `fine`. It is 0, and has_fine NULL, if a left join finds none. -#}
 {% macro _with_fine(tables, fine, kind) %}
   {% set joined = [] %}
   {% for table in tables %}
-    {% set n = loop.index %}
-    {% set renamed = dbt_ols._derive(fine[n - 1], 'fine', {
-      'fine_{}[i]'.format(n): 'effect_{}[i]'.format(n)
-    }, keep=[]) %}
-    {% set both = dbt_ols._join(table, renamed, 'both', kind, never_null=['level_' ~ n]) %}
-    {% set filled = {'fine_{}[i]'.format(n): 'coalesce(fine_{}[i], 0e0)'.format(n)} %}
+    {% set effect, cell = 'effect_{}[i]'.format(loop.index), 'fine_{}[i]'.format(loop.index) %}
+    {% set renamed = dbt_ols._derive(fine[loop.index0], 'fine', {cell: effect, 'has_fine': 'true'}, keep=[]) %}
+    {% set both = dbt_ols._join(table, renamed, 'both', kind, never_null=['level_' ~ loop.index]) %}
+    {% set filled = {cell: 'coalesce(' ~ cell ~ ', 0e0)'} %}
     {% do joined.append(dbt_ols._derive(both, 'effects', filled) if kind == 'left' else both) %}
   {% endfor %}
   {% do return(joined) %}
-{% endmacro %}
-
-
-{#-
-  The rows less their effects: `parts` is ['effect'] or ['effect', 'fine']. value[i] loses the bulk, which is exact
-  where it matters, and rest[i] the remainder.
-
-  Adds raw[i], the value as it was; y_gap, from the mean of y; and level_weight_1.
--#}
-{% macro _take_out(rows, tables, parts) %}
-  {% do dbt_ols._stage(rows, 'value[i] rest[i] level_1') %}
-  {% set joined = namespace(rows=rows) %}
-  {% set fine = [] %}
-  {% for table in tables %}
-    {% set n = loop.index %}
-    {% set names = ['effect_' ~ n] + (['fine_' ~ n] if 'fine' in parts else []) %}
-    {% set offered = dbt_ols._only(table, names + (['grand_mean', 'level_weight_1'] if loop.first else [])) %}
-    {% set joined.rows = dbt_ols._join(joined.rows, offered, 'with_effects', never_null=['level_' ~ n]) %}
-    {% do fine.append(' - fine_' ~ n ~ '[i]') if 'fine' in parts else none %}
-  {% endfor %}
-  {% set bulk, lost = dbt_ols._two_sum('effect_1[i]', 'effect_2[i]') if tables | length == 2
-    else ('effect_1[i]', none) %}
-  {% do return(dbt_ols._derive(joined.rows, 'within', {
-    'raw[i]': 'value[i]',
-    'y_gap': 'value[y] - grand_mean + rest[y]',
-    'value[i]': 'value[i] - ' ~ bulk,
-    'rest[i]': 'rest[i]' ~ (' - ' ~ lost if lost else '') ~ fine | join,
-  })) %}
-{% endmacro %}
-
-
-{#- Formulas for a + b, rounded, and for exactly what the rounding lost (Knuth). -#}
-{% macro _two_sum(a, b) %}
-  {% set total = '({0} + {1})'.format(a, b) %}
-  {% do return((total, '(({0} - ({2} - ({2} - {0}))) + ({1} - ({2} - {0})))'.format(a, b, total))) %}
-{% endmacro %}
-
-
-{#- What `_centre` gives, from rows without their effects, and total_squares: the variation of y with them. -#}
-{% macro _within_sums(spec, rows, groups) %}
-  {% set w = dbt_ols._times_weight(spec) %}
-  {% set gaps = dbt_ols._derive(rows, 'gaps', {'gap[i]': 'value[i] + rest[i]'}) %}
-  {% set sums = dbt_ols._gap_sums(spec, gaps, dict(dict(dbt_ols._ranges(spec, 'raw'), **dbt_ols._samples(spec)), **{
-    'n_again': dbt_ols._counts(spec).n_obs,
-    'squares[i]': ('sum', w ~ 'raw[i] * raw[i]'),
-    'y_total': ('exact_sum', w ~ 'y_gap'),
-    'y_product': ('exact_sum', w ~ 'y_gap * y_gap'),
-  })) %}
-  {% set has_moved = 'any{i: abs(total[i])
-    > sqrt(weight) * (CHANGED_SHARE * sqrt(product[i,i]) + CHANGED_FLOOR * sqrt(squares[i]))}' %}
-  {% do return(dbt_ols._derive(dbt_ols._join_sums(groups, sums), 'centred', {
-    'a[i,j]': 'product[i,j]',
-    'scale[i]': 'product[i,i]',
-    'anchor[i]': '0e0',
-    'mean_gap[i]': '0e0',
-    'total_squares': 'y_product - y_total * y_total / weight',
-  }, drop=['total', 'product', 'n_again', 'y_total', 'y_product'],
-    where=dbt_ols._same_rows(spec, ['coalesce(n_again, 0) <> n_obs', has_moved]),
-  )) %}
 {% endmacro %}

@@ -10,10 +10,11 @@
 {% macro _fit_effects(spec, rows) %}
   {% set sums = dict(dbt_ols._counts(spec), **{'total[i]': ('exact_sum', dbt_ols._times_weight(spec) ~ 'value[i]')}) %}
   {% set by_level = dict(sums, **dbt_ols._cluster_ranges(spec)) %}
-  {% set cells = dbt_ols._sum_rows(rows, by_level, dbt_ols._level_names(spec)) %}
+  {% set has_two = spec.absorb | length == 2 %}
+  {% set cells = dbt_ols._pairs_of_levels(rows, by_level) if has_two
+    else dbt_ols._sum_rows(rows, by_level, ['level_1']) %}
   {% set merges = dbt_ols._merging(cells, by_level) %}
   {% set by_group = dict(cells, key_names=rows.key_names) %}
-  {% set has_two = spec.absorb | length == 2 %}
   {% set levels = dbt_ols._aggregate(by_group, 'levels', merges, ['level_1']) if has_two else cells %}
 
   {% set weight = 'weight' if spec.weights else 'cast(n_obs as double)' %}

@@ -10,7 +10,7 @@
   Returns the two tables, and for each group n_levels_2, n_components, n_unsettled and leftover[i].
 -#}
 {% macro _two_effects(spec, cells, first, weight) %}
-  {% set used = dbt_ols._derive(cells, 'pairs', {'link': weight}, where='n_obs > 0') %}
+  {% set used = dbt_ols._derive(dict(cells, is_rows=true), 'pairs', {'link': weight}, where='n_obs > 0') %}
   {% set links = dbt_ols._only(used, ['level_1', 'level_2', 'link']) %}
   {% set start = dbt_ols._first_state(spec, used, first) %}
   {% do dbt_ols._stage(start, '', comment='Conjugate gradients for the second effect, until each group is_done.') %}
@@ -34,6 +34,33 @@
   )) %}
   {% set table = dbt_ols._only(second, ['effect_2', 'level_weight_2', 'level_obs_2', 'component_2']) %}
   {% do return(([corrected, table], counted)) %}
+{% endmacro %}
+
+
+{#-
+  The `aggregates` for each pair of levels, or else for each row: the equations are the same either way.
+  Summing by pair takes longer than all the turns if pairs seldom repeat, as in a panel, so the first rows decide.
+  The branch that is not taken joins an empty table, and reads nothing.
+-#}
+{% macro _pairs_of_levels(rows, aggregates) %}
+  {% set levels = ['level_1', 'level_2'] %}
+  {% set keys = dbt_ols._columns(rows, rows.key_names + levels) | join(', ') %}
+  {% set sql = dbt_ols._select(
+    ['count(distinct (' ~ keys ~ ')) < 0.97 * count(*) as repeats'], '(select * from ' ~ rows.name ~ ' limit 50000)'
+  ) %}
+  {% set sample = dbt_ols._add_cte(dict(rows, key_names=[], is_rows=false), 'sample', sql, {'repeats': ''}) %}
+  {% set branches = [] %}
+  {% for condition in ['repeats', 'not repeats'] %}
+    {% do branches.append(dbt_ols._join(rows, dbt_ols._derive(sample, 'chosen', where=condition), 'branch')) %}
+  {% endfor %}
+
+  {% set kinds, alone = dbt_ols._aggregate_kinds(rows.query.engine), {} %}
+  {% for target, aggregate in aggregates.items() %}
+    {% do alone.update({target: kinds[aggregate[0]][2].format('1' if aggregate[1] == '*' else aggregate[1])}) %}
+  {% endfor %}
+  {% set summed = dbt_ols._aggregate(branches[0], 'summed', aggregates, levels) %}
+  {% set single = dbt_ols._derive(branches[1], 'single', alone, keep=levels) %}
+  {% do return(dbt_ols._union([(summed, none), (single, none)], 'cells', summed.columns)) %}
 {% endmacro %}
 
 

@@ -13,12 +13,18 @@
 {% endmacro %}
 
 
-{#- The string literals, quoted names, words and marks of some SQL, without its comments. -#}
-{% macro _tokens(text) %}
+{#- Some SQL, cut into string literals, quoted names, comments, words, and single marks or spaces. -#}
+{% macro _pieces(text) %}
   {% set quoted = "'(?:[^']|'')*'|\"(?:[^\"]|\"\")*\"|`(?:[^`]|``)*`|[$][$].*?[$][$]" %}
+  {% do return(modules.re.findall('(?s)' ~ quoted ~ '|--[^\\n]*|/\\*.*?\\*/|\\w+|.', text)) %}
+{% endmacro %}
+
+
+{#- Those pieces, less spaces and comments. -#}
+{% macro _tokens(text) %}
   {% set tokens = [] %}
-  {% for token in modules.re.findall('(?s)' ~ quoted ~ '|--[^\\n]*|/\\*.*?\\*/|\\w+|\\S', text) %}
-    {% do tokens.append(token) if token[:2] not in ['--', '/*'] else none %}
+  {% for piece in dbt_ols._pieces(text) if piece | trim and piece[:2] not in ['--', '/*'] %}
+    {% do tokens.append(piece) %}
   {% endfor %}
   {% do return(tokens) %}
 {% endmacro %}
@@ -146,17 +152,42 @@
 {% endmacro %}
 
 
-{#- The columns that an expression may read: its names, but for functions and SQL's own words. -#}
-{% macro _names_in(expression) %}
-  {% set words = dbt_ols._sql_words() | reject('in', ['y', 'month', 'day', 'date', 'timestamp']) | list %}
-  {% set names = [] %}
-  {% for token in expression.tokens if modules.re.match('[^\\W\\d]|"', token) %}
-    {% do names.append(token) if token not in words + ['varchar', 'integer'] else none %}
+{#- The places of the tokens that name a column, going by their neighbours: not `day` in `interval 1 day`. -#}
+{% macro _column_places(tokens) %}
+  {% set keywords = 'and or not null is true false case when then else end as in like ilike between from
+    interval'.split() %}
+  {% set padded, places = ['', ''] + tokens + [''], [] %}
+  {% for token in tokens %}
+    {% set before, previous, next = padded[loop.index0], padded[loop.index], padded[loop.index + 2] %}
+    {% set follows_value = modules.re.match('[\'0-9):]|as$', previous) or (before, previous) == ('extract', '(') %}
+    {% set is_name = modules.re.match('[^\\W\\d]|"', token) and token not in keywords %}
+    {% do places.append(loop.index0) if is_name and not follows_value and next[:1] not in ['(', "'", '.'] else none %}
   {% endfor %}
-  {% set not_columns = modules.re.findall(
-    '\\w+(?= [(\'])|(?<=: : )\\w+|(?<= as )\\w+', expression.tokens | join(' ')
-  ) %}
-  {% do return(names if expression.is_name else names | reject('in', not_columns) | list) %}
+  {% do return(places) %}
+{% endmacro %}
+
+
+{#- The tokens of the columns that an expression reads. -#}
+{% macro _names_in(expression) %}
+  {% set names = [] %}
+  {% for place in dbt_ols._column_places(expression.tokens) %}
+    {% do names.append(expression.tokens[place]) %}
+  {% endfor %}
+  {% do return(names) %}
+{% endmacro %}
+
+
+{#- The text of an expression, with the SQL of `made[token]` in place of each column that is among those. -#}
+{% macro _substituted(expression, made) %}
+  {% set places = dbt_ols._column_places(expression.tokens) %}
+  {% set pieces, seen = [], [] %}
+  {% for piece in dbt_ols._pieces(expression.text) %}
+    {% set is_token = piece | trim and piece[:2] not in ['--', '/*'] %}
+    {% set column = made.get(expression.tokens[seen | length]) if is_token and seen | length in places else none %}
+    {% do pieces.append(column.sql if column else piece) %}
+    {% do seen.append(piece) if is_token else none %}
+  {% endfor %}
+  {% do return(pieces | join) %}
 {% endmacro %}
 
 

@@ -121,13 +121,8 @@
   {% set groups = {} %}
   {% for argument in ['group_by', 'order_by'] %}
     {% for group in dbt_ols._expressions('fit_moments', argument, merged.get(argument)) %}
-      {% set pieces = [] %}
-      {% for piece in modules.re.findall("'[^']*'|\"(?:[^\"]|\"\")*\"|`[^`]*`|\\w+\\s*[(']?|\\W", group.text) %}
-        {% set name = dbt_ols._name_token(modules.re.sub('^["`](.+)["`]$', '\\1', piece | trim)) %}
-        {% do pieces.append(made[name].sql ~ ' ' if name in made and name in dbt_ols._names_in(group) else piece) %}
-      {% endfor %}
       {% set own = made.get(group.tokens[0]) if group.is_name else none %}
-      {% do groups.update({group.id: [group.name, own.text if own else pieces | join]}) %}
+      {% do groups.update({group.id: [group.name, own.text if own else dbt_ols._substituted(group, made)]}) %}
     {% endfor %}
   {% endfor %}
   {% set levels = merged.get('categorical') or moments.get('categorical') %}

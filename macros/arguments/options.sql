@@ -88,8 +88,8 @@
 
   {% set kind = 'cluster' if clusters else choice %}
   {% set options = [] %}
-  {% for name, value in values.items() if value is not none and value != 'classical' %}
-    {% do options.append((name, value | string)) %}
+  {% for name, value in dict(values, cluster=clusters | map(attribute='text') | list).items() %}
+    {% do options.append((name, value)) if value not in [none, [], 'classical'] else none %}
   {% endfor %}
   {% do return(dict(
     spec,

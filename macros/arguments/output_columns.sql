@@ -43,3 +43,9 @@
   {% endfor %}
   {% do return(names) %}
 {% endmacro %}
+
+
+{#- The columns of `fit` that a stored one may lack. -#}
+{% macro _optional_columns() %}
+  {% do return(['within_r_squared']) %}
+{% endmacro %}

@@ -21,9 +21,17 @@
     y=spec.y if needs_y else none,
     checked_y=spec.y,
     frequency=spec.frequency if verb in ['evaluate', 'diagnose'] else none,
+    clusters=dbt_ols._needed_to_be_fitted(verb, arguments) if verb == 'diagnose' else [],
     checks_levels='x' in passed or 'categorical' in passed,
     nested=dbt_ols._nested_fit(fit),
   )) %}
+{% endmacro %}
+
+
+{#- The clusters or periods of a fit. It dropped each row where one of them is NULL. -#}
+{% macro _needed_to_be_fitted(verb, arguments) %}
+  {% set is_hac = arguments.get('std_errors') | lower == 'hac' %}
+  {% do return(dbt_ols._expressions(verb, 'cluster', arguments.get('order_by' if is_hac else 'cluster'))) %}
 {% endmacro %}
 
 

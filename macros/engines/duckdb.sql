@@ -73,6 +73,7 @@
     'fraction': "if(typeof({0}) like '%NS', (epoch_ns(try_cast({0} as timestamp_ns)) - 1000 * {1}) / 1e3, 0)",
     'decimal_rest': 'cast(try_cast({0} as decimal(38, 18)) - try_cast(trunc({1}) as bigint) as double) - {1} % 1',
     'whole_rest': 'if(abs({1}) < 1e38, try_cast({0} as hugeint) - cast({1} as hugeint), 0)',
+    'to_micros': {'time': 'epoch_us({})', 'zoned': 'epoch_us({})'},
     'from_micros': {'time': 'make_timestamp({})', 'zoned': 'make_timestamptz({})'},
 
     'column_names': '(select list(lower(column_name)) from (describe select * from {}))',

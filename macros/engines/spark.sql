@@ -83,6 +83,9 @@
     'decimal_rest': 'cast(try_cast(' ~ exact ~ ' as decimal(38, 18)) - try_cast({1} as bigint) as double) - {1} % 1',
     'whole_rest': 'pmod(cast(try_cast(' ~ exact ~ ' as decimal(38, 0)) % 4000000000000000 as double)
       - {1} % 4e15 + 2e15, 4e15) - 2e15',
+    'to_micros': {
+      'time': "timestampdiff(microsecond, timestamp_ntz '1970-01-01 00:00:00', {})", 'zoned': 'unix_micros({})',
+    },
     'from_micros': {
       'time': "timestampadd(microsecond, {}, timestamp_ntz '1970-01-01 00:00:00')", 'zoned': 'timestamp_micros({})',
     },

@@ -72,11 +72,17 @@
   {% set with_form = dbt_ols._needs_leverage(spec) %}
   {% set formed = dbt_ols._derive(groups, 'formed', {'form[i,j]': 'inverse[i,j]'}) if with_form else groups %}
   {% set formed = dbt_ols._about_anchors(formed) if with_form and spec.keyed else formed %}
-  {% set beside = dbt_ols._beside_fit(
-    spec, rows, formed, names + ['shift'] + (['form'] if with_form else []), with_form
-  ) %}
-  {% set precise = dbt_ols._with_rests(beside, dbt_ols._column_inputs(spec), 'cutter[y] > 0') %}
-  {% set within = dbt_ols._take_out(precise, effects, ['effect', 'fine']) if spec.absorb else precise %}
+  {% set needed = names + ['shift'] + (['form'] if with_form else []) %}
+  {% set inputs = dbt_ols._column_inputs(spec) %}
+  {#- Only a group that pass 1 left in doubt needs every digit of its values. -#}
+  {% if spec.absorb %}
+    {% set beside = dbt_ols._beside_effects(rows, effects, with_fine=true, is_whole=true) %}
+    {% set less_effects = dbt_ols._take_out(spec, dbt_ols._with_rests(beside, inputs, 'has_fine'), with_fine=true) %}
+    {% set within = dbt_ols._beside_fit(spec, less_effects, formed, needed, with_form) %}
+  {% else %}
+    {% set beside = dbt_ols._beside_fit(spec, rows, formed, needed, with_form) %}
+    {% set within = dbt_ols._with_rests(beside, inputs, 'cutter[y] > 0') %}
+  {% endif %}
 
   {% set terms = [] %}
   {% for k in range(1, rows.size + 1) %}

@@ -75,8 +75,9 @@
   {% set partition = 'partition by ' ~ family if family else '' %}
   {% set upwards, downwards = [' order by p_value asc nulls last', ' order by p_value desc nulls last'] %}
   {% set scaled = {
-    'holm': 'p_value * count(p_value) over ({0}{2})',
-    'bh': 'p_value * count(p_value) over ({0}) / nullif(count(p_value) over ({0}{1}), 0)',
+    'holm': 'p_value * (count(p_value) over ({0}) + 1 - rank() over ({0}{1}))',
+    'bh': 'p_value * count(p_value) over ({0})
+      / nullif(count(p_value) over ({0}) + 1 - rank() over ({0}{2}), 0)',
   }[adjust] %}
   {% set extreme = {'holm': 'max(scaled_p) over ({0}{1})', 'bh': 'min(scaled_p) over ({0}{2})'}[adjust] %}
   {% set ranked = dbt_ols._derive(tested, 'ranked', {'scaled_p': scaled.format(partition, upwards, downwards)}) %}

@@ -72,21 +72,28 @@
     })) %}
   {% endif %}
 
-  {% set earlier = " - interval '" ~ window.size ~ "' " ~ window.unit ~ ')' %}
-  {% set dated = dbt_ols._derive(placed, 'dates', {
-    'local_date': "case kind when 'z' then cast({} as date) else cast({} as date) end".format(
-      engine.from_micros.zoned.format('place'), engine.from_micros.time.format('place')
-    ),
-    'zoned_opening': "case when kind = 'z' then (" ~ engine.from_micros.zoned.format('place') ~ earlier ~ ' end',
-    'time_opening': '(' ~ engine.from_micros.time.format('place') ~ earlier,
-  }) %}
+  {% set dates = [] %}
+  {% for time in [engine.from_micros.zoned, engine.from_micros.time] %}
+    {% do dates.append('cast(' ~ time.format('place') ~ ' as date)') %}
+  {% endfor %}
+  {% set dated = dbt_ols._derive(placed, 'dates', {'local_date': "if(kind = 'z', " ~ dates | join(', ') ~ ')'}) %}
   {% set count = '(12 * year(local_date) + month(local_date))' if window.unit == 'month'
     else "datediff(day, date '1970-01-01', local_date)" %}
   {% do return(dbt_ols._derive(dated, 'blocks', {
-    'opening': 'coalesce(' ~ engine.micros.zoned.format('zoned_opening') ~ ', '
-      ~ engine.micros.time.format('time_opening') ~ ')',
+    'opening': dbt_ols._by_calendar(engine, 'place', "kind = 'z'", '-', window),
     'block': dbt_ols._whole_times(count, window.size),
   })) %}
+{% endmacro %}
+
+
+{#- The formula for `micros` plus or minus a `span` of days or months, in microseconds again. -#}
+{% macro _by_calendar(engine, micros, is_zoned, sign, span) %}
+  {% set moved = [] %}
+  {% for kind in ['zoned', 'time'] %}
+    {% set time = engine.from_micros[kind].format(micros) ~ ' ' ~ sign ~ " interval '" ~ span.size ~ "' " ~ span.unit %}
+    {% do moved.append(engine.to_micros[kind].format(time)) %}
+  {% endfor %}
+  {% do return('if(' ~ is_zoned ~ ', ' ~ moved | join(', ') ~ ')') %}
 {% endmacro %}
 
 

@@ -36,7 +36,6 @@
     'CHANGED_SHARE': '1e-7',
     'CHANGED_FLOOR': '1e-12',
     'FOREIGN_SHARE': '1e-4',
-    'FOREIGN_FLOOR': '1e-3',
     'FINE_RATIO': '1e3',
     'RANGE_SLACK': '1e-15',
 

@@ -1,18 +1,18 @@
 {#-
-  Each kind of aggregate: its SQL, and the kind that merges the results of parts of a group, if one can.
-  An aggregate is declared as (kind, formula).
+  Each kind of aggregate: its SQL; the kind that merges the results of parts of a group, if one can; and its value
+  for one row alone. An aggregate is declared as (kind, formula).
 -#}
 {% macro _aggregate_kinds(engine) %}
   {% do return({
-    'count': ('count({0})', 'tally'),
-    'tally': ('cast(coalesce(sum({0}), 0) as bigint)', 'tally'),
-    'sum': ('sum({0})', 'sum'),
-    'exact_sum': (engine.exact_sum, 'exact_sum'),
-    'min': ('min({0})', 'min'),
-    'max': ('max({0})', 'max'),
-    'any': ('any_value({0})', 'any'),
-    'variance': ('var_pop({0})', none),
-    'list': ('collect_list({0})', none),
+    'count': ('count({0})', 'tally', 'cast({0} is not null as bigint)'),
+    'tally': ('cast(coalesce(sum({0}), 0) as bigint)', 'tally', 'coalesce({0}, 0)'),
+    'sum': ('sum({0})', 'sum', '{0}'),
+    'exact_sum': (engine.exact_sum, 'exact_sum', '{0}'),
+    'min': ('min({0})', 'min', '{0}'),
+    'max': ('max({0})', 'max', '{0}'),
+    'any': ('any_value({0})', 'any', '{0}'),
+    'variance': ('var_pop({0})', none, '0 * {0}'),
+    'list': ('collect_list({0})', none, 'array({0})'),
   }) %}
 {% endmacro %}
 

@@ -22,9 +22,14 @@
     'used': 'filter(terms, one -> ' ~ weight_of.format('one.term') ~ ' <> 0)',
   }, where=guard) %}
 
+  {#- Without an intercept, the levels of the category that has no reference take its part. -#}
+  {% set of_reference = 'base + sum{slots in predictor_slots:
+    if(size(slots) > 1 and not any{slot in slots: entry[slot].term is null}, sum{slot in slots: weight[slot]}, 0)}' %}
   {% set lacks_reference = 'any{slots in predictor_slots:
     any{slot in slots: entry[slot].term is null and high[slot] = 0}
-    and abs(base - sum{slot in slots: weight[slot]}) > TRUSTED_ERROR * sum{slot in slots: abs(weight[slot])}}' %}
+    and abs(of_reference - sum{slot in slots: weight[slot]})
+      > TRUSTED_ERROR * sum{slot in slots: abs(weight[slot])}}' %}
+  {% set weighted = dbt_ols._derive(weighted, 'references', {'of_reference': of_reference}) %}
   {% do return(dbt_ols._derive(weighted, 'factors', {
     'factor[i]': 'case when i = y then base else element_at(weight, i) - base * anchor[i] - base * mean_gap[i] end',
     'has_estimates': 'not any{one in used: one.estimate is null} and not ' ~ lacks_reference,

@@ -11,29 +11,34 @@
       ~ ' Run those again to refit.',
     ])),
   ] %}
-  {% set top = 'high[1]' ~ (
-    ' + ' ~ dbt_ols._double_literal(ahead.size / (86400 if ahead.unit == 'second' else 1)) if ahead else ''
-  ) %}
   {% if ahead and ahead.unit != 'step' %}
     {% do checks.append(('high[1] is not null and not ' ~ is_time, dbt_ols._raise(spec, [
       '`ahead` is ' ~ ahead.given ~ ', but the predictor is not a date or timestamp. Use a number.',
     ]))) %}
-  {% endif %}
-  {% if ahead and ahead.unit == 'month' %}
-    {% set date = '(' ~ "date '1970-01-01' + cast(floor(high[1]) as int))" %}
-    {% set top = 'high[1] + datediff(day, ' ~ date ~ ', cast(' ~ date ~ " + interval '" ~ ahead.size
-      ~ "' month as date))" %}
   {% endif %}
 
   {% set model = dict(dbt_ols._ask(spec, fit, false, checks), size=1) %}
   {% set critical = dbt_ols._with_critical_value(model, dbt_ols._level('line', level), for_bands=true) %}
   {% set formed = dbt_ols._with_form(dbt_ols._bare_specification('line'), critical, level) %}
   {% set ranged = dbt_ols._derive(formed, 'range', {
-    'top': top, 'is_time': is_time, 'w': 'case when not is_weighted then 1e0 end', 'rest[i]': '0e0',
+    'top': dbt_ols._top(spec, ahead), 'is_time': is_time, 'w': 'case when not is_weighted then 1e0 end',
+    'rest[i]': '0e0',
   }) %}
   {% set stepped = dbt_ols._derive(ranged, 'steps', {'point': 'explode(one_to(' ~ points ~ '))'}) %}
   {% set between = 'least(top, low[1] + (top - low[1]) * (point - 1) / ' ~ (points - 1) ~ ')' %}
   {% do return(dbt_ols._derive(stepped, 'points', {
     'value[i]': ['case when point = ' ~ points ~ ' then top else ' ~ between ~ ' end', 'cast(null as double)'],
   })) %}
+{% endmacro %}
+
+
+{#- The formula for where a line ends. Days and months follow the calendar, as in a window. -#}
+{% macro _top(spec, ahead) %}
+  {% if not ahead or ahead.unit in ['step', 'second'] %}
+    {% set step = ahead.size / (86400 if ahead.unit == 'second' else 1) if ahead else 0 %}
+    {% do return('high[1] + ' ~ dbt_ols._double_literal(step)) %}
+  {% endif %}
+  {% set is_zoned = dbt_ols._record(spec, 'kinds') ~ " like 'z%'" %}
+  {% set later = dbt_ols._by_calendar(spec.engine, 'cast(round(high[1] * DAY) as bigint)', is_zoned, '+', ahead) %}
+  {% do return(later ~ ' / DAY') %}
 {% endmacro %}

@@ -5,17 +5,22 @@
     durbin_watson        Σ (r − the r before)² / Σ r²
     left_out_squares     Σ (e / (1 − leverage))²
 
-  These hold only for the fitted rows, whose Σ r² is the fit's degrees of freedom. Other rows are refused.
+  These hold only for the fitted rows, which are as many, and whose Σ r² is the degrees of freedom.
+  Other rows are refused.
 -#}
 {% macro _residual_checks(spec, rows, model) %}
   {% do dbt_ols._stage(
     rows, 'e w sigma leverage cooks_distance', 'checks', "Moments of each group's scaled residuals."
   ) %}
-  {% set is_counted = 'w is not null' ~ (' and given_copies is not null' if spec.frequency else '') %}
+  {% set needed = ['w'] + (['given_copies'] if spec.frequency else []) %}
+  {% for cluster in spec.clusters %}
+    {% do needed.append('cluster_' ~ loop.index) %}
+  {% endfor %}
+  {% set is_counted = needed | join(' is not null and ') ~ ' is not null' %}
   {% set scaled = dbt_ols._derive(rows, 'scaled', {
     'used': 'case when ' ~ is_counted ~ ' then e end',
     'r': 'case when ' ~ is_counted ~ ' then e * sqrt(w) / nullif(sigma, 0) end',
-    'left_out': 'case when 1 - leverage > least_slack then e / (1 - leverage) end',
+    'left_out': 'case when ' ~ is_counted ~ ' and 1 - leverage > least_slack then e / (1 - leverage) end',
   }) %}
   {% set sums = {
     'n_rows': dbt_ols._count_of(spec, '*'),
@@ -25,7 +30,7 @@
     'max_cooks_distance': ('max', 'cooks_distance + 0 * used'),
     'n_unweighted': ('count', 'case when e is not null and w is null then 1 end'),
   } %}
-  {% for name in ['status', 'rank', 'sigma'] %}
+  {% for name in ['status', 'rank', 'sigma', 'n_fitted'] %}
     {% do sums.update({name: ('any', name)}) %}
   {% endfor %}
   {% for power in [1, 2, 3, 4] %}
@@ -43,13 +48,13 @@
   {% set has_test = not (spec.weights or spec.absorb) %}
   {% set totals = dbt_ols._sums_with_gradient(spec, scaled, sums, model) if has_test
     else dbt_ols._aggregate(scaled, 'sums', sums) %}
-  {% set is_foreign = 'abs(moment_2 - (n_obs - rank)) > FOREIGN_SHARE * n_obs + FOREIGN_FLOOR'
+  {% set is_foreign = 'n_obs not in (0, n_fitted) or abs(moment_2 - (n_obs - rank)) > FOREIGN_SHARE * n_obs'
     ~ (' or n_unweighted > 0' if not spec.weights else '') %}
   {% set means = dbt_ols._derive(totals, 'means', {
     'm1': 'moment_1 / nullif(n_obs, 0)', 'm2': 'moment_2 / nullif(n_obs, 0)',
     'm3': 'moment_3 / nullif(n_obs, 0)', 'm4': 'moment_4 / nullif(n_obs, 0)',
   }, where=dbt_ols._guard([(is_foreign, dbt_ols._raise(spec, [
-    '`data` does not hold the rows that the fit was made from, with its `weights` and `frequency`.'
+    '`data` does not hold the rows that the fit was made from, with its `weights`, `frequency` and `cluster`.'
     ~ ' Pass those, or refit. For new rows, use `evaluate`.',
   ]))])) %}
 
@@ -102,12 +107,24 @@
     {% do pairs.append((slot, 'moment_2 - mean_square * n_obs')) %}
   {% endfor %}
   {% set gradient = dbt_ols._sum_by_place(dbt_ols._entries(beside, pairs)) %}
-  {% set stored = dbt_ols._join(
-    gradient, dbt_ols._only(model, ['n_slots', 'inverse', 'has_intercept']), 'with_inverse'
-  ) %}
-  {% set dense = dbt_ols._derive(stored, 'dense', {'gradient': dbt_ols._dense('n_slots')}) %}
-  {% set explained = dbt_ols._derive(dbt_ols._as_arrays(dense, 'n_slots', 'gradient[k]'), 'explained', {
-    'explained': 'case when inverse is not null then sum{m: gradient[m] * sum{n: inverse[m,n] * gradient[n]}} end',
+  {% set model_columns = dbt_ols._only(model, ['n_slots', 'n_obs', 'inverse', 'mean_gap', 'has_intercept']) %}
+  {% set dense = dbt_ols._derive(dbt_ols._join(gradient, model_columns, 'with_inverse'), 'dense', {
+    'gradient': dbt_ols._dense('n_slots'), 'mean[k]': 'element_at(mean_gap, y + k)',
+  }) %}
+  {% set form = 'sum{m: LEFT[m] * sum{n: inverse[m,n] * RIGHT[n]}}' %}
+  {% set forms = dbt_ols._derive(dbt_ols._as_arrays(dense, 'n_slots', 'gradient[k]'), 'forms', {
+    'direct': 'case when inverse is not null then '
+      ~ form | replace('LEFT', 'gradient') | replace('RIGHT', 'gradient') ~ ' end',
+    'mixed': form | replace('LEFT', 'gradient') | replace('RIGHT', 'mean'),
+    'constant_left': 'case when not has_intercept and mean[1] is not null then 1 - n_obs * '
+      ~ form | replace('LEFT', 'mean') | replace('RIGHT', 'mean') ~ ' end',
+  }) %}
+
+  {#- The test needs a constant. A fit without one gets it here, unless its terms add up to one. -#}
+  {% set explained = dbt_ols._derive(forms, 'explained', {
+    'explained': 'direct + case when constant_left > TRUSTED_ERROR then n_obs * mixed * mixed / constant_left
+      when has_intercept or constant_left is not null then 0 end',
+    'n_constants': 'if(constant_left > TRUSTED_ERROR, 0, 1)',
   }, keep=[]) %}
   {% do return(dbt_ols._join(totals, explained, 'with_explained', 'left')) %}
 {% endmacro %}
@@ -116,7 +133,7 @@
 {#- Koenker's statistic is n times the R² of r² on the terms. Its χ² on df degrees of freedom is df·F(df, ∞). -#}
 {% macro _with_breusch_pagan(groups) %}
   {% set measured = dbt_ols._derive(groups, 'breusch_pagan', {
-    'df': 'nullif(greatest(rank - 1, 0), 0)',
+    'df': 'nullif(greatest(rank - n_constants, 0), 0)',
     'chi_square': 'case when m4 - m2 * m2 > TRUSTED_ERROR * m4 then abs(explained) / (m4 - m2 * m2) end',
   }) %}
   {% do return(dbt_ols._with_f_p_value(measured, '(chi_square / df)', 'df', 'ENDLESS_DF', 'breusch_pagan_p')) %}

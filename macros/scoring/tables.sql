@@ -91,11 +91,12 @@
   {% set figures = dbt_ols._derive(critical, 'figures', {
     'default_weight': 'case when not is_weighted then 1e0 end',
     'grand_mean': 'anchor[y] + mean_gap[y]',
+    'n_fitted': 'n_obs' if spec.verb == 'diagnose' else '0',
     'stored_kinds': dbt_ols._record(spec, 'kinds'),
   }) %}
   {% set names = [
     'status', 'has_intercept', 'is_robust', 'rank', 'sigma', 'tolerance', 'least_slack', 'default_weight', 'grand_mean',
-    'stored_kinds', 'slope', 'low', 'high',
+    'n_fitted', 'stored_kinds', 'slope', 'low', 'high',
   ] + others + (['t_critical'] if level else []) %}
   {% set table = dbt_ols._unpack(figures, names, rows, slots) %}
 

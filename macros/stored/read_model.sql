@@ -19,7 +19,7 @@
   {% set named = dict({'status': 'fit_status', 'model': model}, **(
     dbt_ols._effect_items(engine)[0] if with_effects else {}
   )) %}
-  {% do named.update({'n_obs': 'n_obs'} if passes_columns else {}) %}
+  {% do named.update({'n_obs': 'n_obs'} if passes_columns or spec.verb == 'diagnose' else {}) %}
   {% for key, group in zip(keys or [], spec.groups) %}
     {% do named.update({key: dbt_ols._identifier(engine, group.name)}) %}
   {% endfor %}
@@ -77,7 +77,9 @@
 -#}
 {% macro _whole_fit(spec, given, passes_columns) %}
   {% set own = dbt_ols._output_columns().fit %}
-  {% set needed = own | reject('eq', 'within_r_squared') | list if passes_columns else ['fit_status', '_model'] %}
+  {% set needed = own | reject('in', dbt_ols._optional_columns()) | list if passes_columns
+    else ['fit_status', '_model'] %}
+  {% set needed = needed + ['n_obs'] if spec.verb == 'diagnose' else needed %}
   {% set groups = [] if passes_columns else spec.groups | map(attribute='name') | list %}
   {% set nulls = [] %}
   {% for name in (own if passes_columns else needed) + groups %}

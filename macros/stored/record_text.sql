@@ -79,6 +79,9 @@
   {% for name in ['y', 'weights', 'frequency'] if name in records %}
     {% do arguments.update({name: records[name][1]}) %}
   {% endfor %}
+  {% for name in ['std_errors', 'cluster', 'order_by', 'lags'] if name in records %}
+    {% do arguments.update({name: records[name] if name == 'cluster' else records[name][0]}) %}
+  {% endfor %}
   {% do return(arguments) %}
 {% endmacro %}
 

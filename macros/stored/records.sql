@@ -8,7 +8,7 @@
     slots <id>         a predictor's slots;   levels <id>, numbers <id>   what each level is matched by
     predictors         their names;   predictor_slots   their slots, with spaces between
     terms              each slot's place in `terms`, or 0
-    group_by, group_sql, absorb, intercept
+    group_by, group_sql, absorb, intercept, std_errors, cluster, order_by, lags
 
   Then the expressions, which a fit takes over from its moments:
     y, weights, frequency, x <id>, absorb <id>   hashes of what a reader may give, then the text
@@ -48,6 +48,10 @@
   {% for index in dbt_ols._term_indexes(spec) %}
     {% do places.append(index + spec.is_centred | int if index else 0) %}
   {% endfor %}
+  {% set errors = {} %}
+  {% for name, value in spec.options if name in ['std_errors', 'cluster', 'order_by', 'lags'] %}
+    {% do errors.update({name: value if name == 'cluster' else [value]}) %}
+  {% endfor %}
   {% do return(dict(
     dbt_ols._layout_records(spec, spec.groups),
     terms=places,
@@ -55,6 +59,7 @@
     group_sql=groups | map(attribute='text') | list,
     absorb=spec.absorb | map(attribute='name') | list,
     intercept=[] if spec.intercept else ['false'],
+    **errors
   )) %}
 {% endmacro %}
 
@@ -82,7 +87,8 @@
   {% endfor %}
   {% for category in spec.categories %}
     {% set columns = dbt_ols._names_in(category) %}
-    {% for other in spec.predictors if other.index != category.index and other.tokens | select('in', columns) | list %}
+    {% for other in spec.predictors if other.index != category.index
+      and dbt_ols._names_in(other) | select('in', columns) | list %}
       {% do records.update({'shares ' ~ category.id: [other.name]}) %}
     {% endfor %}
   {% endfor %}

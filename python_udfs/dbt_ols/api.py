@@ -114,7 +114,10 @@ class Fit:
         self, data: Data | None = None, *, order_by: str | None = None
     ) -> DuckDBPyRelation:
         """One row per group: checks of the assumptions, on the fitted rows."""
-        spec = self.stored.spec.for_reading("y", "weights", "frequency", "order_by")
+        fitted = self.stored.spec
+        spec = fitted.for_reading("y", "weights", "frequency", "order_by")
+        # The fit dropped each row that has no cluster or no period.
+        spec = replace(spec, cluster=[fitted.order_by] if fitted.order_by else fitted.cluster)
         if order_by is not None:
             spec = replace(spec, order_by=Specification.of(order_by=order_by).order_by)
         return self._each_group("diagnose", data, spec)
