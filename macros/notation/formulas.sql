@@ -97,7 +97,9 @@
     {% endwith %}
   {% endfor %}
   {% if query.prefix and frame.columns %}
-    {% set column = '(?<![\\w.])(' ~ frame.columns | join('|') ~ ')(?![\\w({]| :=)' %}
+    {#- A lambda's variable needs it too: in `item.field`, a column of the user's would win over it. -#}
+    {% set ours = frame.columns | list + variables | reject('in', query.indexes) | list %}
+    {% set column = '(?<![\\w.])(' ~ ours | join('|') ~ ')(?![\\w({]| :=)' %}
     {% set resolved.text = re.sub(column, query.prefix ~ '\\1', resolved.text) %}
   {% endif %}
   {% do return(resolved.text) %}

@@ -1,5 +1,35 @@
-{#- Every constant that a formula names in capitals, with ROUNDING, the engine's error in a sum.
-    docs/method.md shows where each comes in. -#}
+{#-
+  Every constant that a formula names in capitals. ROUNDING, the relative error of a sum, is the engine's.
+
+    LARGEST_WHOLE       about 2⁵³, from which integers share a DOUBLE
+    ENDLESS_DF          degrees of freedom that make an F a χ²
+    DAY, TIME_ANCHOR    a day in microseconds, and 2025-01-01 in days
+
+    TRUSTED_ERROR       a larger bound on a figure's error asks for another pass: a tenth of the promise
+    REFINED_CONDITION   a larger condition does too, as the bound understates the slopes' error there
+    LOOSEST_ERROR       what a nearly dependent fit is promised;   RIDGE_ERROR   a tenth of that
+    PIVOT_MARGIN, SLACK_MARGIN, INVERSE_MARGIN
+                        how many times its rounding a pivot, a 1 − leverage or a robust variance must be, to keep that
+
+    VALUE_CUTTER, SLOPE_CUTTER   1.5·2³⁰ and 2.25·2⁵⁶, as in solver/refine.sql
+    LEAST_VARIANCE      keeps the logarithm of a constant column finite
+
+    VALUE_NOISE, LEAST_SQUARES   the share of a sum of squares that is its values' last places, and a floor above 0
+    PERFECT_SHARE       the most of y's variation that a perfect fit leaves;   MOMENTS_PERFECT_SHARE   from moments
+    MOMENTS_KNOWN_SHARE the error in rss, as a share of that variation, below which moments still show a perfect fit
+    RESIDUAL_NOISE      the share of the sums of squares that is the residuals' rounding, over LOOSEST_ERROR²
+    REFINED_GAIN        how much less of it a refined fit has
+    CANCELLED_SHARE     a contrast's variance below this share of its terms' own is unknown
+
+    EFFECT_GOAL, EFFECT_FLOOR, MOST_STEPS   when two effects have converged, in squares, and when to give up
+
+    CHANGED_SHARE, CHANGED_FLOOR   how far a mean may move between passes, in spreads and in values
+    FOREIGN_SHARE       how far the variance of the residuals that `diagnose` finds may be from the fit's
+    FINE_RATIO          values this many times their range need a DECIMAL's last digits
+    RANGE_SLACK         how far outside the range a fitted row may be, when its value is computed again
+
+    LARGEST_SQUARES, SMALLEST_SQUARES, LARGEST_ERROR_SQUARES   beyond these, later products overflow or underflow
+-#}
 {% macro _constants() %}
   {% do return({
     'LARGEST_DOUBLE': '1.7976931348623157e308',

@@ -21,7 +21,7 @@
     else checked %}
 
   {% set shown = [] %}
-  {% for key in keys if not key.startswith('code_') %}
+  {% for key in keys %}
     {% do shown.append('coalesce(cast(' ~ key ~ " as string), 'NULL')") %}
   {% endfor %}
   {% set error = dbt_ols._raise(spec, [

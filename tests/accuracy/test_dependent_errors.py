@@ -51,7 +51,7 @@ def timed_groups(model, count):
 
 @pytest.mark.parametrize("model", few_on_spark(MODELS, "two-way", "hac", "frequency, hc3, weights"))
 def test_every_group_is_right_or_flagged(warehouse, model):
-    verdicts = judge_fit(warehouse, model, timed_groups(model, 150))
+    verdicts = judge_fit(warehouse, model, timed_groups(model, 200))
     assert_kept(verdicts)
     assert sum(verdict.status == "ok" for verdict in verdicts.values()) > 15
 

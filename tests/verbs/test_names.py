@@ -110,3 +110,12 @@ def test_an_expression_is_named_as_typed_less_its_quotes(warehouse):
         "ln(ad spend)",
         "kind = 'b'",
     }
+
+
+@pytest.mark.duckdb_only
+def test_a_group_may_share_its_name_with_a_lambdas_variable(warehouse):
+    names = ["one", "slot", "item", "name", "k"]
+    rows = {"x": [1, 2, 3, 4], "y": [1, 3, 4, 8]} | {name: [0] * 4 for name in names}
+    model = Model(warehouse, rows, y="y", x="x", group_by=names)
+    contrast = Call("contrast", model.table, contrasts={"double": {"x": 2}})
+    expect(one(warehouse.rows(contrast.select())), estimate=4.4)
