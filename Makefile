@@ -70,7 +70,8 @@ $(BIN)/pip:
 
 # The folders below hold other releases, and go ahead of the environment's own on PYTHONPATH.
 .venv/oldest: .venv/.with-test
-	$(INSTALL_APART) $$(sed -n '/^dependencies/,/^]/s/^ *"\([^>]*\)>=\([^,"]*\).*/\1==\2/p' pyproject.toml)
+	$(INSTALL_APART) sqlparse==0.5.0 \
+	  $$(sed -n '/^dependencies/,/^]/s/^ *"\([^>]*\)>=\([^,"]*\).*/\1==\2/p' pyproject.toml)
 
 .venv/dbt-1.12: .venv/.with-test
 	$(INSTALL_APART) --only-binary :all: $(DBT_CORE_NEXT)

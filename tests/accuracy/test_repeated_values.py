@@ -1,9 +1,12 @@
 """On either engine, a million sums that all round the same way keep sigma's digits."""
 
+import pytest
+
 from support.promise import as_group_0, assert_kept, judge_query
 from support.samples import model_of, table_of
 
 
+@pytest.mark.every_platform
 def test_a_million_rows_at_three_values_of_x(warehouse):
     """1 − R² is 4e-5."""
     model, copies = model_of(1), 166_667

@@ -86,6 +86,7 @@ def local(zone, times):
     return [time.replace(tzinfo=ZoneInfo(zone)).astimezone(UTC) for time in times]
 
 
+@pytest.mark.every_platform
 def test_a_monthly_window_holds_one_month_in_berlin(warehouse):
     months = local("Europe/Berlin", [datetime(2025, month, 1) for month in range(1, 13)])
     with time_zone(warehouse, "Europe/Berlin"):
