@@ -42,7 +42,7 @@ test-dbt-1.12: .venv/dbt-1.12
 # Python opens the files that dbt 2 does, so it needs the same DuckDB: the oldest.
 test-dbt-2: ONE_IN = 12
 test-dbt-2: .venv/dbt-2 .venv/oldest
-	PYTHONPATH=$(CURDIR)/.venv/oldest $(PYTEST) -n auto --dbt2 $(CURDIR)/$</dbt
+	PYTHONPATH=$(CURDIR)/.venv/oldest $(PYTEST) -n auto --dbt2=$(CURDIR)/$</dbt
 
 test-spark: ONE_IN = 60
 test-spark: .venv/.with-test .venv/.with-spark
@@ -52,7 +52,7 @@ bench: .venv/.with-bench
 	PYTHONPATH=tests $(BIN)/python -m benchmarks $(ARGS)
 
 bench-spark: .venv/.with-bench .venv/.with-spark
-	PYTHONPATH=tests $(BIN)/python -m benchmarks.spark
+	PYTHONPATH=tests $(BIN)/python -m benchmarks.spark $(ARGS)
 
 clean:
 	rm -rf .venv target logs

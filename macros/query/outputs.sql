@@ -36,22 +36,21 @@
 
 
 {#-
-  A CTE of one row, with facts about the columns of `frame`. It reads no row, and works on empty input.
-  It also has column_names: those of the frame `named`, in lower case, the user's included.
+  A CTE of one row, with column_names: those of `frame`, in lower case, the user's included; and any `facts` about
+  their types. It reads no row, and works on empty input.
 -#}
-{% macro _probe(frame, name, facts, named) %}
+{% macro _probe(frame, name, facts={}) %}
   {#- Spark takes the type of an aggregate for a constant, and would copy the aggregate into the fact's readers. -#}
   {% set counted = {} %}
   {% for fact, formula in facts.items() %}
     {% do counted.update({fact: 'case when count(*) = 0 then ' ~ formula ~ ' end'}) %}
   {% endfor %}
   {% set jobs, defined = dbt_ols._define(frame, counted) %}
-  {% set no_rows = '(select * from ' ~ frame.name ~ ' limit 0) as _ols_no_rows' %}
-  {% set names = frame.query.engine.column_names.format(named.name) ~ ' as ' ~ frame.query.prefix ~ 'column_names' %}
-  {% set items = ['count(*) as ' ~ frame.query.prefix ~ 'no_rows', names] + dbt_ols._render(frame, jobs) %}
-  {% set columns = dict(defined, no_rows='', column_names='') %}
+  {% set names = frame.query.engine.column_names.format(frame.name) ~ ' as ' ~ frame.query.prefix ~ 'column_names' %}
+  {% set source = '(select * from ' ~ frame.name ~ ' limit 0)' if facts else '(select 1)' %}
+  {% set sql = dbt_ols._select([names] + dbt_ols._render(frame, jobs), source ~ ' as _ols_no_rows') %}
   {% set single = dict(frame, key_names=[], is_rows=false) %}
-  {% do return(dbt_ols._add_cte(single, name, dbt_ols._select(items, no_rows), columns, [frame.name, named.name])) %}
+  {% do return(dbt_ols._add_cte(single, name, sql, dict(defined, column_names=''), [frame.name, frame.name])) %}
 {% endmacro %}
 
 

@@ -81,32 +81,25 @@
 
 {#-
   The `sums` of each group, and `explained`: the sum of squares of r² that the terms explain, g'·inverse·g,
-  where g = Σ z·(r² − its mean). The rows are summed by cell, so that a level adds to its own slot alone.
+  where g = Σ z·(r² − its mean, (n − rank) / n).
+  The rows are summed by cell, so that a level adds to its own slot alone.
 -#}
 {% macro _sums_with_gradient(spec, rows, sums, model) %}
-  {% set slots = [] %}
-  {% for category in spec.categories %}
-    {% do slots.append('slot_' ~ category.index) %}
-  {% endfor %}
+  {% set excess = '(r * r - 1 + rank / n_fitted)' %}
   {% set by_cell = dict(sums, **{
-    'z_total[k]': dbt_ols._sum_of(spec, 'z[k] + 0 * r'), 'z_squares[k]': dbt_ols._sum_of(spec, 'z[k] * r * r')
+    'excess': dbt_ols._sum_of(spec, excess), 'z_excess[k]': dbt_ols._sum_of(spec, 'z[k] * ' ~ excess),
   }) %}
+  {% set slots, pairs = [], [] %}
+  {% for predictor in spec.predictors %}
+    {% set slot = 'slot_' ~ predictor.index %}
+    {% set cell = spec.predictors[:loop.index] | rejectattr('levels') | list | length %}
+    {% do slots.append(slot) %}
+    {% do pairs.append((slot, 'excess' if predictor.levels else 'z_excess[' ~ cell ~ ']')) %}
+  {% endfor %}
   {% set cells = dict(dbt_ols._aggregate(rows, 'cells', by_cell, slots), key_names=rows.key_names) %}
   {% set totals = dbt_ols._aggregate(cells, 'sums', dbt_ols._merging(cells, sums)) %}
 
-  {% set placed, numeric_slots = dbt_ols._with_slots(spec, model) %}
-  {% set means = dbt_ols._derive(totals, 'mean_squares', {'mean_square': 'moment_2 / nullif(n_obs, 0)'}, keep=[]) %}
-  {% set beside = dbt_ols._join(
-    cells, dbt_ols._join(means, dbt_ols._only(placed, numeric_slots | select('string') | list), 'slots'), 'with_slots'
-  ) %}
-  {% set pairs = [] %}
-  {% for slot in numeric_slots %}
-    {% do pairs.append((slot, 'z_squares[{0}] - mean_square * z_total[{0}]'.format(loop.index))) %}
-  {% endfor %}
-  {% for slot in slots %}
-    {% do pairs.append((slot, 'moment_2 - mean_square * n_obs')) %}
-  {% endfor %}
-  {% set gradient = dbt_ols._sum_by_place(dbt_ols._entries(beside, pairs)) %}
+  {% set gradient = dbt_ols._sum_by_place(dbt_ols._entries(cells, pairs)) %}
   {% set model_columns = dbt_ols._only(model, ['n_slots', 'n_obs', 'inverse', 'mean_gap', 'has_intercept']) %}
   {% set dense = dbt_ols._derive(dbt_ols._join(gradient, model_columns, 'with_inverse'), 'dense', {
     'gradient': dbt_ols._dense('n_slots'), 'mean[k]': 'element_at(mean_gap, y + k)',

@@ -84,7 +84,7 @@
   {% for n in dbt_ols._recorded_inputs(spec) %}
     {% do facts.update({'given_kind_' ~ n: dbt_ols._time_letter(spec.engine, 'any_value(input_' ~ n ~ ')')}) %}
   {% endfor %}
-  {% set probe = dbt_ols._probe(inputs, 'types', facts, inputs) %}
+  {% set probe = dbt_ols._probe(inputs, 'types', facts) %}
 
   {% set ours = "filter(column_names, name -> left(name, 5) = '_ols_')" %}
   {% set checks = [('size(' ~ ours ~ ') > ' ~ inputs.columns | length, dbt_ols._raise(spec, [

@@ -68,8 +68,8 @@
         'numbers_' ~ n: dbt_ols._record_list(spec, 'numbers ' ~ id, 'double'),
       }) %}
     {% elif spec.categories %}
-      {% do columns.update({'slot_of_' ~ n: 'try_cast(' ~ dbt_ols._record(spec, 'slots ' ~ id) ~ ' as int)'}) %}
-      {% do slots.append('slot_of_' ~ n) %}
+      {% do columns.update({'slot_' ~ n: 'try_cast(' ~ dbt_ols._record(spec, 'slots ' ~ id) ~ ' as int)'}) %}
+      {% do slots.append('slot_' ~ n) %}
     {% else %}
       {% do slots.append(keys.index(predictor.name | lower) + 1) %}
     {% endif %}
@@ -88,16 +88,20 @@
 {#- The table for each group. `others` are more of the model's columns to put in it. -#}
 {% macro _group_figures(spec, model, rows, slots, level, others) %}
   {% set critical = dbt_ols._with_critical_value(model, level, for_bands=true) if level else model %}
-  {% set figures = dbt_ols._derive(critical, 'figures', {
+  {% set own_slots = {} %}
+  {% for predictor, slot in zip(spec.predictors | rejectattr('levels') | list, slots) %}
+    {% do own_slots.update({'slot_' ~ predictor.index: slot | string}) %}
+  {% endfor %}
+  {% set figures = dbt_ols._derive(critical, 'figures', dict(own_slots, **{
     'default_weight': 'case when not is_weighted then 1e0 end',
     'grand_mean': 'anchor[y] + mean_gap[y]',
     'n_fitted': 'n_obs' if spec.verb == 'diagnose' else '0',
     'stored_kinds': dbt_ols._record(spec, 'kinds'),
-  }) %}
+  })) %}
   {% set names = [
     'status', 'has_intercept', 'is_robust', 'rank', 'sigma', 'tolerance', 'least_slack', 'default_weight', 'grand_mean',
     'n_fitted', 'stored_kinds', 'slope', 'low', 'high',
-  ] + others + (['t_critical'] if level else []) %}
+  ] + others + own_slots | list + (['t_critical'] if level else []) %}
   {% set table = dbt_ols._unpack(figures, names, rows, slots) %}
 
   {#- Whether the last digits of a DECIMAL could matter: its values are large beside their spread, or beside sigma. -#}

@@ -20,6 +20,7 @@
     dbt_ols._effect_items(engine)[0] if with_effects else {}
   )) %}
   {% do named.update({'n_obs': 'n_obs'} if passes_columns or spec.verb == 'diagnose' else {}) %}
+  {% do named.update({'is_struct': "lower(typeof(_model)) like 'struct%'"}) %}
   {% for key, group in zip(keys or [], spec.groups) %}
     {% do named.update({key: dbt_ols._identifier(engine, group.name)}) %}
   {% endfor %}
@@ -89,13 +90,12 @@
     given.name, nulls | join(',\n    ')
   ), {}) %}
 
-  {% set type = 'typeof(any_value(' ~ dbt_ols._identifier(spec.engine, '_model') ~ '))' %}
-  {% set probe = dbt_ols._probe(whole, 'types', {'is_struct': 'lower(' ~ type ~ ") like 'struct%'"}, given) %}
+  {% set probe = dbt_ols._probe(given, 'names') %}
   {% do return((whole, dbt_ols._derive(probe, 'shape', {
     'lacking_column': dbt_ols._first_clash(spec, needed, is_lacking=true),
     'lacking_group': dbt_ols._first_clash(spec, groups, is_lacking=true),
     'clash': dbt_ols._first_clash(spec, dbt_ols._new_columns(spec.verb) if passes_columns else []),
-  }, keep=['is_struct']))) %}
+  }, keep=[]))) %}
 {% endmacro %}
 
 
