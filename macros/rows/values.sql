@@ -24,9 +24,11 @@
 {% endmacro %}
 
 
-{#- `name` is what the user calls the column. -#}
+{#- `name` is what the user calls the column. Outside an `if`, DuckDB would cast every time to text. -#}
 {% macro _to_number(spec, input, n, name) %}
-  {% set other = 'coalesce(micros_' ~ n ~ ' / DAY, ' ~ dbt_ols._from_text(spec, input, name) ~ ')' %}
+  {% set other = 'if(micros_{0} is null, coalesce({1}), micros_{0} / DAY)'.format(
+    n, dbt_ols._from_text(spec, input, name)
+  ) %}
   {% do return(
     'if(' ~ [spec.engine.is_number.format(input), spec.engine.from_number.format(input), other] | join(', ') ~ ')'
   ) %}
