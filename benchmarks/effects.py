@@ -28,7 +28,10 @@ PANELS = {
         ),
         ["unit", "period"],
     ),
-    "100,000 × 1,000 at random": (Table(10 * M, 1000), ["customer", "g"]),
+    "100,000 × 1,000 at random": (
+        Table(10 * M, 1000, edit="x1, y, customer, g as product"),
+        ["customer", "product"],
+    ),
     "200,000 units × 119 periods, staggered": (
         Table(
             10 * M,

@@ -22,7 +22,7 @@ from benchmarks.tables import Table
 
 ROUNDS = 7
 SECONDS_PER_CONTENDER = 1.5  # No further round starts once the timed ones have taken this long.
-SECONDS_WITHOUT_WARM_UP = 5  # A first round that takes longer is the only one.
+SECONDS_WITHOUT_WARM_UP = 15  # A first round that takes longer is the only one.
 SECONDS_TO_GIVE_UP = 90
 
 # A child's peak memory starts at its parent's, so children come from a small, early process.

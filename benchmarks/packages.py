@@ -32,6 +32,7 @@ def project_with(package: Path | None, root: Path, **output: Any) -> Any:
             link.symlink_to(package / link.name)
     if not package:
         installed.rmdir()
+        (root / "packages.yml").unlink()
     return project
 
 

@@ -39,7 +39,7 @@ def polars_ds(table: Table) -> Contender:
 def _polars_ds(table: Table) -> Iterator[Job]:
     import polars_ds as pds
 
-    frame = table.open().table("t").select("g", *table.x, "y").pl()
+    frame = table.open().table("t").select("g", *table.x, "y").pl().rechunk()
     report = pds.lin_reg_report(*table.x, target="y", add_bias=True).alias("report")
     if not table.keys:
         yield Job(lambda: frame.select(report), lambda fit: [fit["report"][0]["std_err"]])
