@@ -5,7 +5,7 @@ export DBT_SEND_ANONYMOUS_USAGE_STATS := false
 # Wheels only: later releases of these download a binary as they install.
 DBT_CORE_NEXT := dbt-core==1.12.0 dbt-core-experimental-parser==2.0.0a4
 DBT_2 := dbt==2.0.0rc196
-LIBDUCKDB := libduckdb=1.5.1
+DUCKDB_OF_DBT_2 := 1.5.1
 
 # Each platform runs the tests marked every_platform, and a share of the others. ONE_IN=1 runs all.
 PYTEST = $(BIN)/pytest $(ARGS) --one-in $(ONE_IN)
@@ -39,10 +39,10 @@ test-dbt-1.12: ONE_IN = 50
 test-dbt-1.12: .venv/dbt-1.12
 	PYTHONPATH=$(CURDIR)/$< $(PYTEST) -n auto
 
-# Python opens the files that dbt 2 does, so it needs the same DuckDB: the oldest.
+# Python opens the files that dbt 2 does, so it needs the same DuckDB.
 test-dbt-2: ONE_IN = 12
-test-dbt-2: .venv/dbt-2 .venv/oldest
-	PYTHONPATH=$(CURDIR)/.venv/oldest $(PYTEST) -n auto --dbt2=$(CURDIR)/$</dbt
+test-dbt-2: .venv/dbt-2 .venv/.with-test
+	PYTHONPATH=$(CURDIR)/$</python $(PYTEST) -n auto --dbt2=$(CURDIR)/$</dbt
 
 test-spark: ONE_IN = 60
 test-spark: .venv/.with-test .venv/.with-spark
@@ -79,7 +79,9 @@ $(BIN)/pip:
 # dbt 2 would download a DuckDB driver, so it is given conda-forge's. That needs micromamba.
 .venv/dbt-2: Makefile | $(BIN)/pip
 	$(INSTALL_APART) --only-binary :all: $(DBT_2)
-	micromamba create -q -y -p $(CURDIR)/$@/duckdb -c conda-forge $(LIBDUCKDB) || { rm -rf $@; false; }
+	$(BIN)/pip install -q --target $@/python duckdb==$(DUCKDB_OF_DBT_2) && \
+	  micromamba create -q -y -p $(CURDIR)/$@/duckdb -c conda-forge libduckdb=$(DUCKDB_OF_DBT_2) \
+	  || { rm -rf $@; false; }
 	printf '#!/bin/sh\nLD_LIBRARY_PATH="%s/duckdb/lib" exec "%s/bin/dbt" "$$@"\n' \
 	  $(CURDIR)/$@ $(CURDIR)/$@ > $@/dbt
 	chmod +x $@/dbt

@@ -11,9 +11,6 @@ from functools import cached_property
 import numpy as np
 
 from support.sandwich import count_levels, robust_parts
-from support.specification import Model
-
-__all__ = ["ExactFit", "Model"]
 
 
 def as_integers(values):
