@@ -7,60 +7,39 @@
   The same turns spread the least id through each connected component.
 
   `cells` has the sums for each pair of levels, and `first` the first effect's means.
-  Returns the two tables, and for each group n_levels_2, n_components, n_unsettled and leftover[i].
+  Returns the two tables, and for each group n_levels_2, n_components, n_unsettled and leftover[i];
+  and if `with_products`, explained_2[i,j] and drift[i].
 -#}
-{% macro _two_effects(spec, cells, first, weight) %}
+{% macro _two_effects(spec, cells, first, weight, with_products) %}
   {% set used = dbt_ols._derive(dict(cells, is_rows=true), 'pairs', {'link': weight}, where='n_obs > 0') %}
-  {% set links = dbt_ols._only(used, ['level_1', 'level_2', 'link']) %}
   {% set start = dbt_ols._first_state(spec, used, first) %}
+  {% set sorted, links = dbt_ols._distinct_links(used, first, start) %}
   {% do dbt_ols._stage(start, '', comment='Conjugate gradients for the second effect, until each group is_done.') %}
   {% set state = dbt_ols._open_loop(start, 'turns') %}
-  {% set turns = dbt_ols._close_loop(start, state, dbt_ols._next_state(
-    state, dict(links, query=state.query)
-  ), 'turns') %}
-  {% set second = dbt_ols._derive(turns, 'second', drop=['residual', 'direction'], where='is_done') %}
+  {% set next = dbt_ols._next_state(state, dict(links, query=state.query)) %}
+  {% set second = dbt_ols._close_loop(start, state, next, 'turns') %}
 
   {% set pushed = dbt_ols._push_to_first(links, second, 'effect_2') %}
-  {% set corrected = dbt_ols._derive(dbt_ols._join(first, pushed, 'both', never_null=['level_1']), 'corrected', {
+  {% set by_example = dbt_ols._derive(
+    dict(pushed, key_names=cells.key_names + ['example']), 'by_example', {'example': 'level_1'}, drop=['level_1']
+  ) %}
+  {% set corrected = dbt_ols._derive(dbt_ols._join(sorted, by_example, 'both', never_null=['example']), 'corrected', {
     'effect_1[i]': 'effect_1[i] - pushed[i]', 'component_1': 'label',
-  }, drop=['pushed', 'label']) %}
+  }, drop=['pushed', 'label', 'example']) %}
 
-  {% set counted = dbt_ols._aggregate(dict(second, key_names=cells.key_names), 'second_counts', dict(
-    dbt_ols._level_counts(spec, 2, 'true'), **{
-      'n_components': ('count', 'case when component_2 = id then 1 end'),
-      'n_unsettled': ('count', 'case when not is_settled then 1 end'),
-      'leftover[i]': ('max', 'rho[i] * (1 + turn * turn)'),
-    }
-  )) %}
+  {% set totals = dict(dbt_ols._level_counts(spec, 2, 'true'), **{
+    'n_components': ('count', 'case when component_2 = id then 1 end'),
+    'n_unsettled': ('count', 'case when not is_settled then 1 end'),
+    'leftover[i]': ('max', 'rho[i] * (1 + turn * turn)'),
+  }) %}
+  {#- With the last residual in it, the error of this sum is the square of the effects'. -#}
+  {% do totals.update({
+    'explained_2[i,j]': ('exact_sum', 'target[i] * effect_2[j] + effect_2[i] * residual[j]'),
+    'drift[i]': ('sum', 'turn * level_weight_2 * effect_2[i] * effect_2[i]'),
+  } if with_products else {}) %}
+  {% set counted = dbt_ols._aggregate(dict(second, key_names=cells.key_names), 'second_counts', totals) %}
   {% set table = dbt_ols._only(second, ['effect_2', 'level_weight_2', 'level_obs_2', 'component_2']) %}
   {% do return(([corrected, table], counted)) %}
-{% endmacro %}
-
-
-{#-
-  The `aggregates` for each pair of levels, or else for each row: the equations are the same either way.
-  Summing by pair takes longer than all the turns if pairs seldom repeat, as in a panel, so the first rows decide.
-  The branch that is not taken joins an empty table, and reads nothing.
--#}
-{% macro _pairs_of_levels(rows, aggregates) %}
-  {% set levels = ['level_1', 'level_2'] %}
-  {% set keys = dbt_ols._columns(rows, rows.key_names + levels) | join(', ') %}
-  {% set sql = dbt_ols._select(
-    ['count(distinct (' ~ keys ~ ')) < 0.97 * count(*) as repeats'], '(select * from ' ~ rows.name ~ ' limit 50000)'
-  ) %}
-  {% set sample = dbt_ols._add_cte(dict(rows, key_names=[], is_rows=false), 'sample', sql, {'repeats': ''}) %}
-  {% set branches = [] %}
-  {% for condition in ['repeats', 'not repeats'] %}
-    {% do branches.append(dbt_ols._join(rows, dbt_ols._derive(sample, 'chosen', where=condition), 'branch')) %}
-  {% endfor %}
-
-  {% set kinds, alone = dbt_ols._aggregate_kinds(rows.query.engine), {} %}
-  {% for target, aggregate in aggregates.items() %}
-    {% do alone.update({target: kinds[aggregate[0]][2].format('1' if aggregate[1] == '*' else aggregate[1])}) %}
-  {% endfor %}
-  {% set summed = dbt_ols._aggregate(branches[0], 'summed', aggregates, levels) %}
-  {% set single = dbt_ols._derive(branches[1], 'single', alone, keep=levels) %}
-  {% do return(dbt_ols._union([(summed, none), (single, none)], 'cells', summed.columns)) %}
 {% endmacro %}
 
 
@@ -84,6 +63,7 @@
     'rho[i]': ('exact_sum', 'residual[i] * residual[i] / level_weight_2'), 'goal[i]': ('sum', 'goal[i]'),
   }) %}
   {% do return(dbt_ols._derive(measured, 'start', {
+    'target[i]': 'residual[i]',
     'effect_2[i]': '0e0',
     'direction[i]': 'residual[i] / level_weight_2',
     'component_2': 'id',
@@ -129,19 +109,14 @@
 {% endmacro %}
 
 
-{#-
-  For each level of the first effect: pushed[i], the weighted mean of its second levels' `vector`, and their least
-  label.
--#}
+{#- For each first level: pushed[i], the weighted mean of its second levels' `vector`, and their least label. -#}
 {% macro _push_to_first(links, second, vector) %}
   {% set joined = dbt_ols._join(
     links, dbt_ols._only(second, [vector, 'component_2']), 'links_out', never_null=['level_2']
   ) %}
-  {% set sums = dbt_ols._aggregate(joined, 'gathered', {
-    'pushed[i]': ('exact_sum', 'link * ' ~ vector ~ '[i]'), 'links': ('exact_sum', 'link'),
-    'label': ('min', 'component_2'),
-  }, ['level_1']) %}
-  {% do return(dbt_ols._derive(sums, 'pushed', {'pushed[i]': 'pushed[i] / links'}, drop=['links'])) %}
+  {% do return(dbt_ols._aggregate(joined, 'pushed', {
+    'pushed[i]': ('exact_sum', 'share * ' ~ vector ~ '[i]'), 'label': ('min', 'component_2'),
+  }, ['level_1'])) %}
 {% endmacro %}
 
 

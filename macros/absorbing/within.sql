@@ -1,15 +1,16 @@
 {#-
-  The rows with their levels' effect_N[i], and fine_N[i] and has_fine if `with_fine`; grand_mean and level_weight_1.
-  `is_whole` says that the tables have every group.
+  The rows with their levels' effect_N[i], and fine_N[i] and has_fine if `with_fine`; and level_weight_1.
+  Given `among`, only the rows of those groups, with their columns.
 -#}
-{% macro _beside_effects(rows, tables, with_fine=false, is_whole=false) %}
+{% macro _beside_effects(rows, tables, among=none, with_fine=false) %}
   {% set joined = namespace(rows=rows) %}
   {% for table in tables %}
     {% set n = loop.index %}
     {% set names = ['effect_' ~ n] + (['fine_' ~ n, 'has_fine'] if with_fine else []) %}
-    {% set offered = dbt_ols._only(table, names + (['grand_mean', 'level_weight_1'] if loop.first else [])) %}
+    {% set offered = dbt_ols._only(table, names + (['level_weight_1'] if loop.first else [])) %}
+    {% set offered = dbt_ols._join(offered, among, 'chosen', is_few=true) if among and loop.first else offered %}
     {#- After an inner join, the planner would take the rows for few, and hold them all to probe the next table. -#}
-    {% set kind = 'left' if is_whole and not loop.last else 'inner' %}
+    {% set kind = 'inner' if among or loop.last else 'left' %}
     {% set joined.rows = dbt_ols._join(joined.rows, offered, 'with_effects', kind, never_null=['level_' ~ n]) %}
   {% endfor %}
   {% do return(joined.rows) %}
@@ -18,16 +19,16 @@
 
 {#-
   Those rows less their effects. value[i] loses the bulk, which is exact where it matters, and rest[i] the remainder.
-  Adds raw[i], the value as it was, and y_gap, from the mean of y.
+  Adds raw[i] and raw_rest: the values, and the rest of y, as they were.
 -#}
 {% macro _take_out(spec, rows, with_fine=false) %}
-  {% do dbt_ols._stage(rows, 'value[i] rest[i] effect_1[i] grand_mean') %}
+  {% do dbt_ols._stage(rows, 'value[i] rest[i] effect_1[i]') %}
   {% set has_two = spec.absorb | length == 2 %}
   {% set bulk, lost = dbt_ols._two_sum('effect_1[i]', 'effect_2[i]') if has_two else ('effect_1[i]', none) %}
   {% set fine = ['fine_1[i]', 'fine_2[i]'][:spec.absorb | length] if with_fine else [] %}
   {% do return(dbt_ols._derive(rows, 'within', {
     'raw[i]': 'value[i]',
-    'y_gap': 'value[y] - grand_mean + rest[y]',
+    'raw_rest': 'rest[y]',
     'value[i]': 'value[i] - ' ~ bulk,
     'rest[i]': (['rest[i]', lost] + fine) | select | join(' - '),
   })) %}
@@ -41,25 +42,51 @@
 {% endmacro %}
 
 
-{#- What `_centre` gives, from rows without their effects, and total_squares: the variation of y with them. -#}
-{% macro _within_sums(spec, rows, groups) %}
+{#-
+  What `_centre` gives, and total_squares, the variation of y with its effects. Here they come from the rows as they
+  are, less the part of each sum that the effects explain.
+-#}
+{% macro _sums_less_effects(spec, rows, groups) %}
+  {% set sums = dbt_ols._gap_sums(
+    spec, dbt_ols._derive(rows, 'gaps', {'gap[i]': 'value[i]'}), dbt_ols._tallies_again(spec, 'value')
+  ) %}
+  {% set has_moved = 'any{i: abs(total[i] / weight - mean[i]) > CHANGED_FLOOR * sqrt(product[i,i] / weight)}' %}
+  {% do return(dbt_ols._through_origin(spec, groups, sums, has_moved, {
+    'a[i,j]': 'product[i,j] - explained[i,j]',
+    'scale[i]': 'product[i,i] + drift[i]',
+    'squares[i]': 'product[i,i]',
+    'total_squares': 'product[y,y] - total[y] * total[y] / weight',
+  }, ['explained', 'drift'])) %}
+{% endmacro %}
+
+
+{#- The same from gap[i], which is without the effects, and y_gap, which is from the mean of y. -#}
+{% macro _within_sums(spec, gaps, groups) %}
   {% set w = dbt_ols._times_weight(spec) %}
-  {% set gaps = dbt_ols._derive(rows, 'gaps', {'gap[i]': 'value[i] + rest[i]'}) %}
-  {% set sums = dbt_ols._gap_sums(spec, gaps, dict(dict(dbt_ols._ranges(spec, 'raw'), **dbt_ols._samples(spec)), **{
-    'n_again': dbt_ols._counts(spec).n_obs,
+  {% set sums = dbt_ols._gap_sums(spec, gaps, dict(dbt_ols._tallies_again(spec, 'raw'), **{
     'squares[i]': ('sum', w ~ 'raw[i] * raw[i]'),
     'y_total': ('exact_sum', w ~ 'y_gap'),
     'y_product': ('exact_sum', w ~ 'y_gap * y_gap'),
   })) %}
   {% set has_moved = 'any{i: abs(total[i])
     > sqrt(weight) * (CHANGED_SHARE * sqrt(product[i,i]) + CHANGED_FLOOR * sqrt(squares[i]))}' %}
-  {% do return(dbt_ols._derive(dbt_ols._join_sums(groups, sums), 'centred', {
-    'a[i,j]': 'product[i,j]',
-    'scale[i]': 'product[i,i]',
-    'anchor[i]': '0e0',
-    'mean_gap[i]': '0e0',
-    'total_squares': 'y_product - y_total * y_total / weight',
-  }, drop=['total', 'product', 'n_again', 'y_total', 'y_product'],
+  {% do return(dbt_ols._through_origin(spec, groups, sums, has_moved, {
+    'a[i,j]': 'product[i,j]', 'scale[i]': 'product[i,i]', 'total_squares': 'y_product - y_total * y_total / weight',
+  }, ['y_total', 'y_product'])) %}
+{% endmacro %}
+
+
+{% macro _tallies_again(spec, values) %}
+  {% set tallies = dict(dbt_ols._ranges(spec, values), **dbt_ols._samples(spec)) %}
+  {% do return(dict(tallies, n_again=dbt_ols._counts(spec).n_obs)) %}
+{% endmacro %}
+
+
+{#- `groups` with the `columns` made from a pass's `sums`, which must be of the same rows. The `spent` ones go. -#}
+{% macro _through_origin(spec, groups, sums, has_moved, columns, spent) %}
+  {% do return(dbt_ols._derive(
+    dbt_ols._join_sums(groups, sums), 'centred', dict(columns, **{'anchor[i]': '0e0', 'mean_gap[i]': '0e0'}),
+    drop=['total', 'product', 'n_again'] + spent,
     where=dbt_ols._same_rows(spec, ['coalesce(n_again, 0) <> n_obs', has_moved]),
   )) %}
 {% endmacro %}

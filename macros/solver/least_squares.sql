@@ -8,7 +8,9 @@
   Returns the columns of `_solution_names`.
 -#}
 {% macro _least_squares(spec, rows) %}
-  {% set first = dbt_ols._first_solution(spec, dbt_ols._centre(dbt_ols._first_sums(spec, rows))) %}
+  {% set centred = dbt_ols._centre(dbt_ols._first_sums(spec, rows)) %}
+  {% set solved = dbt_ols._solve(spec, centred, dbt_ols._within_range(spec)) %}
+  {% set first = dbt_ols._with_verdict(solved, dbt_ols._first_doubts(spec) + [dbt_ols._is_rough()]) %}
 
   {% do dbt_ols._stage(first, 'needs_more', 'pass2',
     "Pass 2, normally empty. Where rounding may matter, sum again with the group's means as anchors."
@@ -19,14 +21,11 @@
 {% endmacro %}
 
 
-{#- The solution from the first pass, and needs_more: whether it is in doubt, for the usual reasons or `others`. -#}
-{% macro _first_solution(spec, centred, others=[]) %}
-  {% do return(dbt_ols._with_verdict(dbt_ols._solve(spec, centred, dbt_ols._within_range(spec)), others + [
-    'n_lost > 0',
-    dbt_ols._is_rough(),
-    'has_cancelled' if dbt_ols._needs_correlation(spec) else '',
-    dbt_ols._robust_doubts(spec).first,
-  ])) %}
+{#- Why a first solution may not do, though its rounding is small. -#}
+{% macro _first_doubts(spec) %}
+  {% do return([
+    'n_lost > 0', 'has_cancelled' if dbt_ols._needs_correlation(spec) else '', dbt_ols._robust_doubts(spec).first,
+  ]) %}
 {% endmacro %}
 
 
@@ -64,9 +63,7 @@
 {% endmacro %}
 
 
-{#- Adds needs_more: whether any of the conditions `doubts` holds. Empty ones are left out. -#}
-{% macro _with_verdict(solved, doubts) %}
-  {% do return(dbt_ols._derive(solved, 'judged', {
-    'needs_more': 'coalesce(' ~ doubts | select | join(' or ') ~ ', false)'
-  })) %}
+{#- Adds the column `name`: whether any of the conditions `doubts` holds. Empty ones are left out. -#}
+{% macro _with_verdict(solved, doubts, name='needs_more') %}
+  {% do return(dbt_ols._derive(solved, 'judged', {name: 'coalesce(' ~ doubts | select | join(' or ') ~ ', false)'})) %}
 {% endmacro %}

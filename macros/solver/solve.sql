@@ -113,9 +113,14 @@
   Whether rounding may have cost a solved group more than TRUSTED_ERROR, in the variances, in rss, or in an
   estimate, whose error in standard errors is ROUNDING·sqrt(condition·n_obs·magnitude / rss).
   With no degree of freedom rss is 0, and the total sum of squares is the yardstick instead.
+
+  Where the slopes are the only estimates, and no residual is needed, it will do that each is right `by_size`.
 -#}
-{% macro _is_rough() %}
+{% macro _is_rough(by_size=false) %}
+  {% set slack = 'ROUNDING / TRUSTED_ERROR * condition' %}
+  {% set is_small = '-a[m,m] * ROUNDING * magnitude * ' ~ slack ~ ' > TRUSTED_ERROR * slope[m] * slope[m]' %}
+  {% set n_obs = 'if(any{m: ' ~ is_small ~ '}, n_obs, 1)' if by_size else 'n_obs' %}
   {% do return('ROUNDING * condition > TRUSTED_ERROR
-    or n_obs > 1 and ROUNDING * magnitude * greatest(1, ROUNDING / TRUSTED_ERROR * condition * n_obs)
+    or n_obs > 1 and ROUNDING * magnitude * greatest(1, ' ~ slack ~ ' * ' ~ n_obs ~ ')
       > TRUSTED_ERROR * case when n_obs > rank then rss else xy[y] end') %}
 {% endmacro %}
