@@ -61,6 +61,7 @@ macros:
   - {name: _dense_units, docs: *hidden}
   - {name: _derive, docs: *hidden}
   - {name: _direct_sandwich, docs: *hidden}
+  - {name: _distinct_links, docs: *hidden}
   - {name: _distribution_route, docs: *hidden}
   - {name: _double_literal, docs: *hidden}
   - {name: _each_column, docs: *hidden}
@@ -82,12 +83,11 @@ macros:
   - {name: _fault, docs: *hidden}
   - {name: _filled_in, docs: *hidden}
   - {name: _find_predictor, docs: *hidden}
-  - {name: _fine_effects, docs: *hidden}
   - {name: _fingerprint, docs: *hidden}
   - {name: _finish, docs: *hidden}
   - {name: _finite_or_null, docs: *hidden}
   - {name: _first_clash, docs: *hidden}
-  - {name: _first_solution, docs: *hidden}
+  - {name: _first_doubts, docs: *hidden}
   - {name: _first_state, docs: *hidden}
   - {name: _first_sums, docs: *hidden}
   - {name: _fit_effects, docs: *hidden}
@@ -146,6 +146,7 @@ macros:
   - {name: _let, docs: *hidden}
   - {name: _level, docs: *hidden}
   - {name: _level_counts, docs: *hidden}
+  - {name: _level_entries, docs: *hidden}
   - {name: _level_names, docs: *hidden}
   - {name: _level_pairs, docs: *hidden}
   - {name: _level_parts, docs: *hidden}
@@ -168,6 +169,7 @@ macros:
   - {name: _merging_specification, docs: *hidden}
   - {name: _micros, docs: *hidden}
   - {name: _modal, docs: *hidden}
+  - {name: _modals, docs: *hidden}
   - {name: _model_checks, docs: *hidden}
   - {name: _model_fields, docs: *hidden}
   - {name: _model_type, docs: *hidden}
@@ -197,6 +199,7 @@ macros:
   - {name: _pairs_of_levels, docs: *hidden}
   - {name: _parents, docs: *hidden}
   - {name: _passes, docs: *hidden}
+  - {name: _pattern_of_links, docs: *hidden}
   - {name: _penalties, docs: *hidden}
   - {name: _permuted, docs: *hidden}
   - {name: _pieces, docs: *hidden}
@@ -289,6 +292,7 @@ macros:
   - {name: _sum_rows, docs: *hidden}
   - {name: _summarise, docs: *hidden}
   - {name: _sums_by_level, docs: *hidden}
+  - {name: _sums_less_effects, docs: *hidden}
   - {name: _sums_with_gradient, docs: *hidden}
   - {name: _sweep, docs: *hidden}
   - {name: _sweep_columns, docs: *hidden}
@@ -297,8 +301,10 @@ macros:
   - {name: _t_test, docs: *hidden}
   - {name: _take_out, docs: *hidden}
   - {name: _tallies, docs: *hidden}
+  - {name: _tallies_again, docs: *hidden}
   - {name: _term_facts, docs: *hidden}
   - {name: _term_indexes, docs: *hidden}
+  - {name: _through_origin, docs: *hidden}
   - {name: _tick, docs: *hidden}
   - {name: _time_letter, docs: *hidden}
   - {name: _times_weight, docs: *hidden}
@@ -332,7 +338,6 @@ macros:
   - {name: _with_fine, docs: *hidden}
   - {name: _with_fit_options, docs: *hidden}
   - {name: _with_form, docs: *hidden}
-  - {name: _with_grand_mean, docs: *hidden}
   - {name: _with_group_totals, docs: *hidden}
   - {name: _with_incomplete_beta, docs: *hidden}
   - {name: _with_lift, docs: *hidden}

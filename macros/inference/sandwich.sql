@@ -12,7 +12,7 @@
   {% set beside = units if are_rows else dbt_ols._join(
     units, dbt_ols._unpack(summary, needed, units), 'with_inverse'
   ) %}
-  {% set rules = dbt_ols._unit_rules(spec, 'score[y]') %}
+  {% set rules = dbt_ols._unit_rules(spec) %}
   {% set sums = dbt_ols._influence_sums(beside, rules.times, rules.tallies, is_counted=are_rows) %}
   {% do return(dbt_ols._with_unit_sums(spec, summary, dbt_ols._pack(sums))) %}
 {% endmacro %}
@@ -40,9 +40,10 @@
   {% set excess = 'case when ' ~ dbt_ols._is_keyed(spec, 'i') ~ ' then shift[i] else 0e0 end' %}
   {% set groups = dbt_ols._derive(dbt_ols._pack(summary, always=true), 'groups', {'excess[i]': excess}) %}
   {% set scored = dbt_ols._scored_rows(spec, rows, groups, effects) %}
-  {% set rules = dbt_ols._unit_rules(spec, 'score[y]') %}
+  {% set rules = dbt_ols._unit_rules(spec) %}
   {% if dbt_ols._unit_names(spec) and (spec.keyed or rows.listed) %}
-    {% set meat, units = dbt_ols._sparse_meat(spec, dbt_ols._sparse_units(spec, scored), scored.key_names) %}
+    {% set places = dbt_ols._sparse_units(spec, scored, groups) %}
+    {% set meat, units = dbt_ols._sparse_meat(spec, places, scored.key_names) %}
   {% elif spec.keyed %}
     {% set gaps = dbt_ols._derive(scored, 'gaps', {'gap[i]': 'z[i]'}) %}
     {% set meat = dbt_ols._gap_sums(
@@ -109,7 +110,7 @@
 {#- The meat and the tallies, from the pairs of places that each unit has; and the units with whole lists. -#}
 {% macro _sparse_meat(spec, places, group_keys) %}
   {% set size = spec.terms | length %}
-  {% set rules = dbt_ols._unit_rules(spec, 'case when place = ' ~ (size + 1) ~ ' then value end') %}
+  {% set rules = dbt_ols._unit_rules(spec, 'value', 'case when place = ' ~ (size + 1) ~ ' then {} end') %}
   {% set tallies = dbt_ols._aggregate(dict(places, key_names=group_keys), 'tallies', rules.tallies) %}
 
   {% set units = dict(dbt_ols._gather(places), key_names=group_keys) %}

@@ -4,12 +4,13 @@
     hc0 to hc3   each row, as many times as its frequency
     cluster      each cluster. With two ways, each of either kind, less each pair.
     hac          each window of lags + 1 periods that overlaps the data. Periods j apart share lags + 1 − j of them,
-                 which gives Bartlett's weights at a cost that does not depend on `lags`.
+                 which gives Bartlett's weights.
 
   Returns the formula for how many times a unit counts, and the aggregates that tally the units:
-  e_sum = Σ w·e, and n_clusters or the least slack if they are needed. `total` is the formula for a unit's Σ w·e.
+  e_sum = Σ w·e, and n_clusters or the least slack if they are needed. `total` is the formula for a unit's Σ w·e,
+  from its `column`, which it has as {}.
 -#}
-{% macro _unit_rules(spec, total) %}
+{% macro _unit_rules(spec, column='score', total='{}[y]') %}
   {% if not dbt_ols._unit_names(spec) %}
     {% set tallies = {'e_sum': ('exact_sum', dbt_ols._times_weight(spec) ~ 'e')} %}
     {% do tallies.update({'slack': ('min', 'slack')} if dbt_ols._needs_leverage(spec) else {}) %}
@@ -17,13 +18,14 @@
   {% endif %}
 
   {% if spec.order %}
-    {% set times, is_whole, counted = '', 'is_tail and is_last', ['not is_tail'] %}
+    {% set times, is_whole, counted = '', 'not is_tail', ['not is_tail'] %}
   {% elif spec.clusters | length == 2 %}
     {% set times = 'case when cluster_1 is null or cluster_2 is null then 1 else -1 end * ' %}
     {% set is_whole, counted = 'cluster_2 is null', ['cluster_2 is null', 'cluster_1 is null'] %}
   {% else %}
     {% set times, is_whole, counted = '', 'true', ['true'] %}
   {% endif %}
+  {% set total = total.format('last_' ~ column if spec.order else column) %}
   {% set tallies = {'e_sum': ('exact_sum', 'case when ' ~ is_whole ~ ' then ' ~ total ~ ' end')} %}
   {% for name, condition in zip(['n_clusters', 'n_other_clusters'], counted) %}
     {% do tallies.update({name: ('count', 'case when ' ~ condition ~ ' then ' ~ total ~ ' end')}) %}
@@ -54,17 +56,12 @@
 
 
 {#- The same for clusters or periods with many terms: a row for each unit and place, whose value is the score there. -#}
-{% macro _sparse_units(spec, scored) %}
+{% macro _sparse_units(spec, scored, groups) %}
   {% set names = dbt_ols._unit_names(spec) %}
   {% set usable = dbt_ols._derive(scored, 'usable', where='mask = 0') %}
   {% set score = dbt_ols._times_weight(spec) ~ 'e * z[i]' %}
   {% if spec.keyed %}
-    {% set cells = dbt_ols._sum_cells(spec, usable, {'score[i]': ('exact_sum', score)}, names) %}
-    {% set pairs = [] %}
-    {% for part in dbt_ols._cell_parts(spec) %}
-      {% do pairs.append((part.term, 'score[' ~ part.cell ~ ']' if part.cell else part.sign ~ ' * score[y]')) %}
-    {% endfor %}
-    {% set entries = dbt_ols._entries(dict(cells, key_names=scored.key_names), pairs, names) %}
+    {% set entries = dbt_ols._level_entries(spec, usable, groups, score, names) %}
   {% else %}
     {% set entries = dbt_ols._every_place(dbt_ols._derive(
       usable, 'row_scores', {'score[i]': score}, keep=names
@@ -79,6 +76,29 @@
   {#- A window moves on at every period, also where a level has no row. -#}
   {% set every = dbt_ols._every_place(dbt_ols._dense_units(spec, dbt_ols._gather(sums)), names) %}
   {% do return(dbt_ols._windows(spec, dict(every, key_names=by_place + names), 'value')) %}
+{% endmacro %}
+
+
+{#-
+  The entries of the `score`s, summed by each category's levels in turn. Combinations of levels would seldom repeat
+  within a unit. The first category's sums also give the terms that are columns.
+-#}
+{% macro _level_entries(spec, rows, groups, score, names) %}
+  {% set modals = dbt_ols._derive(groups, 'modals', dbt_ols._modals(spec, 'origin'), keep=[]) %}
+  {% set sums, sets, pairs = {'score[i]': ('exact_sum', score)}, [], [] %}
+  {% for category in spec.keyed %}
+    {% do sets.append(['number_' ~ category.index]) %}
+  {% endfor %}
+  {% set levels = dbt_ols._aggregate(
+    dict(rows, key_names=rows.key_names + names), 'level_scores', sums, sets | map('first') | list, sets
+  ) %}
+  {% set joined = dbt_ols._join(dict(levels, key_names=rows.key_names), modals, 'with_modals') %}
+  {% for part in dbt_ols._cell_parts(spec) %}
+    {% set category = part.category or spec.keyed[0].index %}
+    {% set place = 'case when number_{} is not null then {} end'.format(category, part.term) %}
+    {% do pairs.append((place, 'score[' ~ part.cell ~ ']' if part.cell else part.sign ~ ' * score[y]')) %}
+  {% endfor %}
+  {% do return(dbt_ols._entries(dbt_ols._with_own_terms(spec, joined), pairs, names)) %}
 {% endmacro %}
 
 
@@ -99,34 +119,28 @@
 {% macro _sum_by_unit(spec, frame, column) %}
   {% set target = dbt_ols._each_column(frame, [column], '{0}') | first %}
   {% set names = dbt_ols._unit_names(spec) %}
-  {% do return(dbt_ols._aggregate(
-    frame, 'units', {target: ('exact_sum', target)}, names, and_each=names | length == 2
-  )) %}
+  {% set sets = [names, names[:1], names[1:]] if names | length == 2 else [] %}
+  {% do return(dbt_ols._aggregate(frame, 'units', {target: ('exact_sum', target)}, names, sets)) %}
 {% endmacro %}
 
 
 {#-
-  The windows' totals of `column`, from its running total C over the periods, which are the last key.
-  A window that ends at period t has C(t) − C(t − lags − 1). The scores add up to 0, so one that runs past the
-  last period, and starts after period t, has −C(t). Those are the tails.
+  The windows' totals of `column`, over the periods, which are the last key. One window ends at each period, whose own
+  is last_<column>. One more starts at each of the last `lags` periods, and runs past the data: those are the tails.
 -#}
 {% macro _windows(spec, periods, column) %}
   {% set others = dbt_ols._columns(periods, periods.key_names[:-1]) %}
-  {% set over = ' over (' ~ ('partition by ' ~ others | join(', ') if others else '') ~ ' order by period asc' %}
-  {% set running = dbt_ols._derive(periods, 'running', dict(
-    dbt_ols._each_column(periods, [column], 'running_sum({0})' ~ over ~ ' rows unbounded preceding)'),
-    is_last='lead(period, 1)' ~ over ~ ') is null',
-    has_tail='lead(period, ' ~ (spec.lags + 1) ~ ')' ~ over ~ ') is null',
-  )) %}
-
+  {% set over = ' over (' ~ ('partition by ' ~ others | join(', ') if others else '') ~ ' order by period ' %}
   {% set target = dbt_ols._each_column(periods, [column], '{0}') | first %}
-  {% set before = 'earlier' ~ target[column | length:] %}
-  {% set lagged = dbt_ols._derive(running, 'lagged', {
-    before: 'lag(' ~ target ~ ', ' ~ (spec.lags + 1) ~ ', 0e0)' ~ over ~ ')'
+  {% set ending = dbt_ols._derive(periods, 'ending', {
+    target: 'running_sum({}){}asc rows {} preceding)'.format(target, over, spec.lags),
+    'last_' ~ target: target,
+    'has_tail': 'lead(period, {}){}asc) is null'.format(spec.lags, over),
+    'is_tail': 'false',
   }) %}
-  {% set doubled = dbt_ols._derive(lagged, 'ends', {'is_tail': 'explode(array(false, true))'}) %}
-  {% set windows = dbt_ols._derive(doubled, 'windows', {
-    target: 'case when is_tail then ' ~ target ~ ' else ' ~ target ~ ' - ' ~ before ~ ' end',
-  }, drop=['earlier', 'has_tail'], where='has_tail or not is_tail') %}
-  {% do return(dict(windows, key_names=periods.key_names + ['is_tail', 'is_last'])) %}
+  {% set tails = dbt_ols._derive(ending, 'tails', {
+    target: 'running_sum(last_{}){}desc rows unbounded preceding)'.format(target, over), 'is_tail': 'true',
+  }, where='has_tail') %}
+  {% set windows = dbt_ols._union([(ending, none), (tails, none)], 'windows', [column, 'last_' ~ column, 'is_tail']) %}
+  {% do return(dict(windows, key_names=periods.key_names + ['is_tail'])) %}
 {% endmacro %}

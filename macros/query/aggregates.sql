@@ -19,9 +19,9 @@
 
 {#-
   The `aggregates` for each value of the keys and the columns `by`, which all become the result's keys.
-  With `and_each`, also for each of `by` alone, with the others NULL.
+  Given `sets`, lists of some of `by`, it is for each of those instead, with the others NULL.
 -#}
-{% macro _aggregate(frame, name, aggregates, by=[], and_each=false) %}
+{% macro _aggregate(frame, name, aggregates, by=[], sets=[]) %}
   {% if frame.listed and '[' in aggregates | join %}
     {% do return(dbt_ols._aggregate_lists(frame, name, aggregates, by)) %}
   {% endif %}
@@ -37,11 +37,11 @@
   {% set key_names = frame.key_names + by %}
   {% set keys = dbt_ols._columns(frame, key_names) %}
   {% set jobs, defined = dbt_ols._define(frame, definitions) %}
-  {% set sets = [keys | join(', ')] %}
-  {% for one in by if and_each %}
-    {% do sets.append(dbt_ols._columns(frame, frame.key_names + [one]) | join(', ')) %}
+  {% set lists = [] %}
+  {% for some in sets or [by] %}
+    {% do lists.append(dbt_ols._columns(frame, frame.key_names + some) | join(', ')) %}
   {% endfor %}
-  {% set grouping = 'grouping sets ((' ~ sets | join('), (') ~ '))' if and_each else sets[0] %}
+  {% set grouping = 'grouping sets ((' ~ lists | join('),\n  (') ~ '))' if lists | length > 1 else lists[0] %}
   {% set sql = dbt_ols._select(keys + dbt_ols._render(frame, jobs), frame.name, keys and 'group by ' ~ grouping) %}
   {% set grouped = dict(frame, key_names=key_names, is_rows=false) %}
   {% do return(dbt_ols._add_cte(grouped, name, sql, dict(dbt_ols._only(grouped, []).columns, **defined))) %}

@@ -10,11 +10,9 @@
     {% do return(dbt_ols._join(rows, dbt_ols._unpack(groups, names, rows), 'rows', is_few=is_few)) %}
   {% endif %}
 
-  {% set slots, modals = {}, {} %}
+  {% set slots, modals = {}, dbt_ols._modals(spec, base) %}
   {% for category in spec.keyed %}
-    {% set list = 'array(' ~ category.indexes | join(', ') ~ ')' %}
-    {% do slots.update({'slots_' ~ category.index: list}) %}
-    {% do modals.update({'modal_' ~ category.index: dbt_ols._modal(list, base ~ '[slot]')}) %}
+    {% do slots.update({'slots_' ~ category.index: 'array(' ~ category.indexes | join(', ') ~ ')'}) %}
   {% endfor %}
   {% set with_slots = dbt_ols._derive(groups, 'slots', dict(slots, **modals)) %}
   {% set own_names = names + modals | list %}
@@ -34,6 +32,17 @@
     {% set joined.rows = dbt_ols._join(joined.rows, offered, 'rows', never_null=['number_' ~ n], is_few=is_few) %}
   {% endfor %}
   {% do return(joined.rows) %}
+{% endmacro %}
+
+
+{#- The formulas for modal_N, on groups. -#}
+{% macro _modals(spec, base) %}
+  {% set modals = {} %}
+  {% for category in spec.keyed %}
+    {% set slots = 'array(' ~ category.indexes | join(', ') ~ ')' %}
+    {% do modals.update({'modal_' ~ category.index: dbt_ols._modal(slots, base ~ '[slot]')}) %}
+  {% endfor %}
+  {% do return(modals) %}
 {% endmacro %}
 
 

@@ -11,7 +11,7 @@
   {% set aggregates = dict(
     dict(others, **sums), cell_weight=('exact_sum', w ~ '(1 + mask)') if w else ('count', 'mask')
   ) %}
-  {% set cells = dbt_ols._sum_cells(spec, gaps, aggregates, has_modals=has_modals) %}
+  {% set cells = dbt_ols._sum_cells(spec, gaps, aggregates, has_modals) %}
 
   {% set y = spec.terms | length + 1 %}
   {% set first_total = y * (y + 1) // 2 if with_products else 0 %}
@@ -52,8 +52,8 @@
 {% endmacro %}
 
 
-{#- `aggregates` for each cell and value of `by`, with `_with_own_terms`. -#}
-{% macro _sum_cells(spec, rows, aggregates, by=[], has_modals=true) %}
+{#- `aggregates` for each cell, with `_with_own_terms`. -#}
+{% macro _sum_cells(spec, rows, aggregates, has_modals) %}
   {% set levels, modals = [], {} %}
   {% for category in spec.keyed %}
     {% do levels.append('number_' ~ category.index) %}
@@ -61,7 +61,7 @@
   {% endfor %}
   {% set sums = dict(aggregates, **modals) %}
   {% if levels | length not in [2, 3, 4] %}
-    {% set cells = dbt_ols._sum_rows(rows, sums, by + levels, is_counted=has_modals) %}
+    {% set cells = dbt_ols._sum_rows(rows, sums, levels, is_counted=has_modals) %}
     {% do return(dbt_ols._with_own_terms(spec, cells, has_modals)) %}
   {% endif %}
 
@@ -72,7 +72,7 @@
     {% do unpacked.update({level: 'cast(shiftright(cell, {}) % 256 as int)'.format(8 * loop.index0)}) %}
   {% endfor %}
   {% set keyed = dbt_ols._derive(rows, 'cell_keys', {'cell': bytes | join(' + ')}) %}
-  {% set cells = dbt_ols._sum_rows(keyed, sums, by + ['cell'], is_counted=has_modals) %}
+  {% set cells = dbt_ols._sum_rows(keyed, sums, ['cell'], is_counted=has_modals) %}
   {% do return(dbt_ols._with_own_terms(spec, dbt_ols._derive(cells, 'cells', unpacked), has_modals)) %}
 {% endmacro %}
 
@@ -91,15 +91,15 @@
 {% endmacro %}
 
 
-{#- The gaps that may not be 0 in a cell: each has its `term`, and is a `cell` of the rows or else just its `sign`. -#}
+{#- The gaps that may not be 0 in a cell: each has its `term`, and a `cell` of the rows or a `category` and `sign`. -#}
 {% macro _cell_parts(spec, has_modals=true) %}
   {% set parts = [] %}
   {% for term in spec.columns + [spec.terms | length + 1] %}
     {% do parts.append({'term': term, 'cell': loop.index}) %}
   {% endfor %}
   {% for category in spec.keyed %}
-    {% do parts.append({'term': 'own_' ~ category.index, 'sign': '1e0'}) %}
-    {% do parts.extend([{'term': 'other_' ~ category.index, 'sign': '(-1e0)'}] if has_modals else []) %}
+    {% do parts.append({'term': 'own_' ~ category.index, 'sign': '1e0', 'category': category.index}) %}
+    {% do parts.extend([dict(parts[-1], term='other_' ~ category.index, sign='(-1e0)')] if has_modals else []) %}
   {% endfor %}
   {% do return(parts) %}
 {% endmacro %}

@@ -69,6 +69,8 @@
     {% do table.append(positions.get(least + step, 'null')) %}
   {% endfor %}
   {% set is_inside = '{0} between {1} and {2} and {0} = floor({0})'.format(code, least, most) %}
-  {% set position = 'element_at(array({}), cast({} - ({}) as int))'.format(table | join(', '), code, least - 1) %}
+  {% set step = 'cast({} - ({}) as int)'.format(code, least - 1) %}
+  {% set is_in_order = table == range(1, table | length + 1) | list %}
+  {% set position = step if is_in_order else 'element_at(array({}), {})'.format(table | join(', '), step) %}
   {% do return('case when ' ~ is_inside ~ ' then ' ~ position ~ ' end') %}
 {% endmacro %}
