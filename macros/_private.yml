@@ -5,6 +5,7 @@ macros:
   - {name: _absorbed_least_squares, docs: *hidden}
   - {name: _absorbed_tallies, docs: *hidden}
   - {name: _add_cte, docs: *hidden}
+  - {name: _add_step, docs: *hidden}
   - {name: _added_names, docs: *hidden}
   - {name: _adjustment, docs: *hidden}
   - {name: _aggregate, docs: *hidden}
@@ -38,6 +39,7 @@ macros:
   - {name: _cell_parts, docs: *hidden}
   - {name: _centre, docs: *hidden}
   - {name: _choice, docs: *hidden}
+  - {name: _clashes_in_join, docs: *hidden}
   - {name: _classical_inference, docs: *hidden}
   - {name: _close_loop, docs: *hidden}
   - {name: _cluster_ranges, docs: *hidden}
@@ -50,6 +52,7 @@ macros:
   - {name: _comma_list, docs: *hidden}
   - {name: _comment_lines, docs: *hidden}
   - {name: _constants, docs: *hidden}
+  - {name: _continue_step, docs: *hidden}
   - {name: _contrast_list, docs: *hidden}
   - {name: _contrast_weights, docs: *hidden}
   - {name: _correlation, docs: *hidden}
@@ -96,6 +99,7 @@ macros:
   - {name: _fit_status, docs: *hidden}
   - {name: _fit_table, docs: *hidden}
   - {name: _fold_dummies, docs: *hidden}
+  - {name: _for_lanes, docs: *hidden}
   - {name: _for_rescue, docs: *hidden}
   - {name: _format_checks, docs: *hidden}
   - {name: _from_pairs, docs: *hidden}
@@ -118,7 +122,6 @@ macros:
   - {name: _influence_sums, docs: *hidden}
   - {name: _input_zone_checks, docs: *hidden}
   - {name: _inputs, docs: *hidden}
-  - {name: _intercept_factor, docs: *hidden}
   - {name: _is_baseline, docs: *hidden}
   - {name: _is_empty_run, docs: *hidden}
   - {name: _is_finite, docs: *hidden}
@@ -126,7 +129,6 @@ macros:
   - {name: _is_linting, docs: *hidden}
   - {name: _is_lost, docs: *hidden}
   - {name: _is_number, docs: *hidden}
-  - {name: _is_rough, docs: *hidden}
   - {name: _is_too_wide, docs: *hidden}
   - {name: _is_whole, docs: *hidden}
   - {name: _is_wide, docs: *hidden}
@@ -161,6 +163,7 @@ macros:
   - {name: _long_text, docs: *hidden}
   - {name: _made_with, docs: *hidden}
   - {name: _mappings, docs: *hidden}
+  - {name: _may_be_unstable, docs: *hidden}
   - {name: _meat_sandwich, docs: *hidden}
   - {name: _merge, docs: *hidden}
   - {name: _merged_arguments, docs: *hidden}
@@ -246,6 +249,7 @@ macros:
   - {name: _rest, docs: *hidden}
   - {name: _robust_doubts, docs: *hidden}
   - {name: _robust_inference, docs: *hidden}
+  - {name: _roughness, docs: *hidden}
   - {name: _rows, docs: *hidden}
   - {name: _running_merge, docs: *hidden}
   - {name: _same_rows, docs: *hidden}

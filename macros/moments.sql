@@ -17,5 +17,6 @@
   {% set columns = {
     'n_obs': 'n_obs', 'n_dropped': 'n_rows - n_obs', '_moments': dbt_ols._store_moments(spec, centred)
   } %}
-  {% do return(dbt_ols._finish(spec, centred, columns, spec.groups, where=dbt_ols._within_range(spec))) %}
+  {% set guard = dbt_ols._same_rows(spec, ['has_changed']) ~ ' and ' ~ dbt_ols._within_range(spec) %}
+  {% do return(dbt_ols._finish(spec, centred, columns, spec.groups, where=guard)) %}
 {% endmacro %}

@@ -15,14 +15,15 @@
 
   {% do dbt_ols._stage(rows, '', 'pass1', 'Pass 1. a = sum(w * value * value) - what the effects explain.') %}
   {% set sums = dbt_ols._sums_less_effects(spec, rows, coarse.groups) %}
-  {% set solved = dbt_ols._solve(spec, sums, dbt_ols._within_range(spec)) %}
+  {% set guard = dbt_ols._same_rows(spec, ['has_changed']) ~ ' and ' ~ dbt_ols._within_range(spec) %}
+  {% set solved = dbt_ols._solve(spec, sums, guard) %}
   {% set blur = '(100 * ROUNDING * ROUNDING * scale[{0}] + leftover[{0}])' %}
   {% set blurred = dbt_ols._with_verdict(solved, dbt_ols._first_doubts(spec) + [
     blur.format('y') ~ ' + sum{m: slope[m] * slope[m] * ' ~ blur.format('m')
       ~ '} > TRUSTED_ERROR * TRUSTED_ERROR * rss',
     'any{m: -a[m,m] * ' ~ blur.format('m') ~ ' > TRUSTED_ERROR * TRUSTED_ERROR}',
   ], 'needs_fine') %}
-  {% set first = dbt_ols._with_verdict(blurred, ['needs_fine', dbt_ols._is_rough(by_size=not spec.is_robust)]) %}
+  {% set first = dbt_ols._with_verdict(blurred, ['needs_fine'] + dbt_ols._roughness(by_size=not spec.is_robust)) %}
 
   {% do dbt_ols._stage(first, 'needs_more', 'pass2',
     'Pass 2, normally empty. Where rounding may matter, take the effects out of each row, and sum again.'

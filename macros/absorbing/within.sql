@@ -51,7 +51,7 @@
     spec, dbt_ols._derive(rows, 'gaps', {'gap[i]': 'value[i]'}), dbt_ols._tallies_again(spec, 'value')
   ) %}
   {% set has_moved = 'any{i: abs(total[i] / weight - mean[i]) > CHANGED_FLOOR * sqrt(product[i,i] / weight)}' %}
-  {% do return(dbt_ols._through_origin(spec, groups, sums, has_moved, {
+  {% do return(dbt_ols._through_origin(groups, sums, has_moved, {
     'a[i,j]': 'product[i,j] - explained[i,j]',
     'scale[i]': 'product[i,i] + drift[i]',
     'squares[i]': 'product[i,i]',
@@ -70,7 +70,7 @@
   })) %}
   {% set has_moved = 'any{i: abs(total[i])
     > sqrt(weight) * (CHANGED_SHARE * sqrt(product[i,i]) + CHANGED_FLOOR * sqrt(squares[i]))}' %}
-  {% do return(dbt_ols._through_origin(spec, groups, sums, has_moved, {
+  {% do return(dbt_ols._through_origin(groups, sums, has_moved, {
     'a[i,j]': 'product[i,j]', 'scale[i]': 'product[i,i]', 'total_squares': 'y_product - y_total * y_total / weight',
   }, ['y_total', 'y_product'])) %}
 {% endmacro %}
@@ -82,11 +82,12 @@
 {% endmacro %}
 
 
-{#- `groups` with the `columns` made from a pass's `sums`, which must be of the same rows. The `spent` ones go. -#}
-{% macro _through_origin(spec, groups, sums, has_moved, columns, spent) %}
-  {% do return(dbt_ols._derive(
-    dbt_ols._join_sums(groups, sums), 'centred', dict(columns, **{'anchor[i]': '0e0', 'mean_gap[i]': '0e0'}),
-    drop=['total', 'product', 'n_again'] + spent,
-    where=dbt_ols._same_rows(spec, ['coalesce(n_again, 0) <> n_obs', has_moved]),
-  )) %}
+{#-
+  `groups` with the `columns` made from a pass's `sums`, and has_changed: whether those are of other rows.
+  The `spent` columns go.
+-#}
+{% macro _through_origin(groups, sums, has_moved, columns, spent) %}
+  {% do return(dbt_ols._derive(dbt_ols._join_sums(groups, sums), 'centred', dict(columns, **{
+    'anchor[i]': '0e0', 'mean_gap[i]': '0e0', 'has_changed': 'coalesce(n_again, 0) <> n_obs or ' ~ has_moved,
+  }), drop=['total', 'product', 'n_again'] + spent)) %}
 {% endmacro %}

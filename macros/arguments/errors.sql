@@ -21,6 +21,9 @@
 
 {#- A condition that is true, or stops the query. A check is (SQL that finds a fault, `_raise` SQL). -#}
 {% macro _guard(checks) %}
+  {% if checks | length == 1 %}
+    {% do return('if({}, {}, true)'.format(*checks[0])) %}
+  {% endif %}
   {% set branches = [] %}
   {% for fault, error in checks %}
     {% do branches.append('when ' ~ fault ~ ' then ' ~ error) %}

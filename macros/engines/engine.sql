@@ -11,6 +11,8 @@
     shared, streamed     a CTE whose readers share one result, and one that each reader runs again
     sealed, most_steps   a CTE that is analysed by itself, and how many steps it may hold; none if there is no limit
     small_right_side     a hint that a join's `r` is small
+    reads_neighbours     whether a select's items, and its `where`, can read each other
+    union_by_name        a union that matches columns by name, or none
     has_loops            whether recursive CTEs can aggregate
     most_column_terms    the most terms whose arrays are solved as a column per cell
     most_direct_terms    the most terms for which robust errors apply the inverse to every row

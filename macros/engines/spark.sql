@@ -42,6 +42,8 @@
     'sealed': '  select _ols_sealed.* from (select 1 as _ols_one), lateral (\n{}\n) as _ols_sealed',
     'most_steps': 12,
     'small_right_side': '/*+ broadcast(r) */ ',
+    'reads_neighbours': false,
+    'union_by_name': none,
     'has_loops': false,
     'most_column_terms': 2,
     'most_direct_terms': 64,

@@ -16,8 +16,7 @@
   {% set is_direct = not spec.keyed and summary.size <= spec.engine.most_direct_terms %}
   {% set sums = (dbt_ols._direct_sandwich if is_direct else dbt_ols._meat_sandwich)(spec, rows, summary, effects) %}
 
-  {% set n_slopes = '(rank - ' ~ dbt_ols._n_fixed(spec) ~ ')' %}
-  {% set df_model = 'n_obs - ' ~ n_slopes ~ ' - 1 - effect_df' if spec.absorb else 'df_residual' %}
+  {% set df_model = 'n_obs - n_slopes - 1 - effect_df' if spec.absorb else 'df_residual' %}
   {% set by_cluster = 'n_clusters / (n_clusters - 1) * (n_obs - 1) / nullif(greatest(' ~ df_model ~ ', 0), 0)' %}
   {% set factor, df = {
     'hc1': ('n_obs / df_residual', 'df_residual'),
@@ -47,10 +46,10 @@
   {% set inference = dbt_ols._derive(scaled, 'inference', {
     'covariance[i,j]': 'factor * u_product[i,j]',
     'slope_variance[k]': if_resolved.format('u_product[k,k]', 'inverse[k,k]'),
-    'intercept_variance': if_resolved.format('u_intercept', dbt_ols._intercept_factor()),
+    'intercept_variance': if_resolved.format('u_intercept', 'intercept_factor'),
     'is_skipped[k]': 'inverse[k,k] = 0',
     'floor[k]': 'factor * u_noise * inverse[k,k]',
-    'n_tested': n_slopes,
+    'n_tested': 'n_slopes',
   }, drop=['u_product']) %}
   {#- The scores of G clusters add up to 0, so they span at most G − 1 terms. -#}
   {% do return(dbt_ols._with_wald_test(

@@ -1,7 +1,7 @@
 {#-
   Every constant that a formula names in capitals. ROUNDING, the relative error of a sum, is the engine's.
 
-    LARGEST_WHOLE       about 2⁵³, from which integers share a DOUBLE
+    LARGEST_WHOLE       about 2⁵³, from which integers share a DOUBLE;   LARGEST_HUGE   about the longest integer
     ENDLESS_DF          degrees of freedom that make an F a χ²
     DAY, TIME_ANCHOR    a day in microseconds, and 2025-01-01 in days
 
@@ -34,6 +34,7 @@
   {% do return({
     'LARGEST_DOUBLE': '1.7976931348623157e308',
     'LARGEST_WHOLE': '9e15',
+    'LARGEST_HUGE': '1e38',
     'ENDLESS_DF': '1e15',
     'DAY': '86400e6',
     'TIME_ANCHOR': '20089e0',
@@ -47,7 +48,7 @@
     'RIDGE_ERROR': '1e-6',
 
     'VALUE_CUTTER': '1610612736e0',
-    'SLOPE_CUTTER': '162129586585337856e0',
+    'SLOPE_CUTTER': '9 * pow(2, 54)',
     'LEAST_VARIANCE': '1e-200',
 
     'VALUE_NOISE': '1e-30',

@@ -81,6 +81,12 @@
 {% endmacro %}
 
 
+{#- The columns of their group that rows need, to be `is_counted`. -#}
+{% macro _for_lanes(rows) %}
+  {% do return(['n_obs'] if rows.query.engine.lanes.known else []) %}
+{% endmacro %}
+
+
 {#- `_aggregate` on lists: each place in them is aggregated as a row of its own. Single values go with the first. -#}
 {% macro _aggregate_lists(frame, name, aggregates, by) %}
   {% set y = frame.size + 1 %}

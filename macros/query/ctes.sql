@@ -58,6 +58,7 @@
   {% do query.memo.update({stem: count}) %}
   {% do query.ctes.update({unique: {
     'sql': sql,
+    'columns': columns,
     'reads': ([frame.name] if frame.name else []) if reads is none else reads,
     'is_rows': frame.is_rows,
     'comment': query.stage.comment,

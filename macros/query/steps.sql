@@ -1,8 +1,9 @@
 {#-
   The same rows with columns added or redefined. Formulas see the input's columns only.
   All others are carried, the user's included, but those in `drop`; or, given `keep`, only those and the keys.
+  A step that `continues` is the only reader of the one before, so the two may be written as one select.
 -#}
-{% macro _derive(frame, name, definitions={}, drop=[], keep=none, where=none, pivot=none) %}
+{% macro _derive(frame, name, definitions={}, drop=[], keep=none, where=none, pivot=none, continues=false) %}
   {% set jobs, defined = dbt_ols._define(frame, definitions, pivot) %}
   {% set rendered = dbt_ols._render(frame, jobs + [(where or 'true', [{}], '')]) %}
 
@@ -11,22 +12,12 @@
   {% for column in wanted if column not in drop and column not in defined %}
     {% do kept.update({column: frame.columns[column]}) %}
   {% endfor %}
-  {% if keep is none %}
-    {% set carried = dbt_ols._all_but(frame, frame.columns | reject('in', kept) | list) %}
-  {% else %}
-    {% set carried = dbt_ols._comma_list(dbt_ols._columns(frame, kept)) %}
-  {% endif %}
-
-  {% set items = ([carried] if carried else []) + rendered[:-1] %}
-  {% set sql = dbt_ols._select(items, frame.name, where and 'where ' ~ rendered[-1]) %}
-  {% do return(dbt_ols._add_cte(frame, name, sql, dict(kept, **defined))) %}
-{% endmacro %}
-
-
-{#- The select item for all of a CTE's columns, the user's included, but some of its frame's. -#}
-{% macro _all_but(frame, names) %}
-  {% set columns = dbt_ols._columns(frame, names) if names else [] %}
-  {% do return(frame.query.engine.star_except.format(dbt_ols._comma_list(columns)) if columns else '*') %}
+  {% set step = {
+    'left': frame, 'lost': frame.columns | reject('in', kept) | list, 'kept': none if keep is none else kept,
+    'defined': defined | list, 'selected': rendered[:-1], 'filters': rendered[-1:] if where else [],
+  } %}
+  {% set add = dbt_ols._continue_step if continues else dbt_ols._add_step %}
+  {% do return(add(frame, name, step, dict(kept, **defined))) %}
 {% endmacro %}
 
 
@@ -45,33 +36,34 @@
     {% do dbt_ols._fault(left, 'its arrays are not shaped like those of ' ~ right.name) %}
   {% endif %}
 
-  {% set hint = left.query.engine.small_right_side if is_few else '' %}
-  {% set from_left = hint ~ 'l.' ~ dbt_ols._all_but(left, left.columns | select('in', added) | list) %}
-  {% set from_right = dbt_ols._columns(right, added) %}
-  {% set items = [from_left] + (
-    [dbt_ols._comma_list(('r.' ~ from_right | join(' r.')).split())] if from_right else []
-  ) %}
-  {% set clause = kind ~ ' join ' ~ right.name ~ ' as r on ' ~ (matches | join('\n    and ') or 'true') %}
   {% set shape = right if right.columns.values() | select | list else left %}
-  {% do return(dbt_ols._add_cte(
-    dict(left, listed=shape.listed, size=shape.size),
-    name, dbt_ols._select(items, left.name ~ ' as l', clause), dict(left.columns, **right.columns),
-    [left.name, right.name],
+  {% set step = {
+    'left': left, 'lost': left.columns | select('in', added) | list, 'kept': none, 'defined': [], 'selected': [],
+    'filters': [], 'right': right, 'added': added, 'hint': left.query.engine.small_right_side if is_few else '',
+    'join': kind ~ ' join ' ~ right.name ~ ' as r on ' ~ (matches | join('\n    and ') or 'true'),
+  } %}
+  {% do return(dbt_ols._add_step(
+    dict(left, listed=shape.listed, size=shape.size), name, step, dict(left.columns, **right.columns)
   )) %}
 {% endmacro %}
 
 
-{#- The keys and the columns `names` of several frames. A part is (frame, condition or none). -#}
-{% macro _union(parts, name, names) %}
+{#-
+  The keys and the columns `names` of several frames. A part is (frame, condition or none).
+  Without `names`, it is all their columns, which are NULL where a frame lacks them.
+-#}
+{% macro _union(parts, name, names=none) %}
   {% set first = parts[0][0] %}
-  {% set columns = dbt_ols._only(first, names).columns %}
+  {% set columns = dbt_ols._only(first, names).columns if names else {} %}
   {% set queries = [] %}
   {% for frame, condition in parts %}
-    {% set items = [dbt_ols._comma_list(dbt_ols._columns(frame, columns))] %}
+    {% do columns.update({} if names else frame.columns) %}
+    {% set items = [dbt_ols._comma_list(dbt_ols._columns(frame, columns)) if names else '*'] %}
     {% do queries.append(dbt_ols._select(items, frame.name, condition and 'where ' ~ dbt_ols._sql(frame, condition))) %}
   {% endfor %}
+  {% set operator = 'union all' if names else first.query.engine.union_by_name %}
   {% set sources = parts | map('first') | map(attribute='name') | list %}
-  {% do return(dbt_ols._add_cte(first, name, queries | join('\nunion all\n'), columns, sources)) %}
+  {% do return(dbt_ols._add_cte(first, name, queries | join('\n' ~ operator ~ '\n'), columns, sources)) %}
 {% endmacro %}
 
 

@@ -23,7 +23,7 @@
     {% do expressions.update({'input_' ~ n: given}) %}
     {% if not given.levels %}
       {% do parts.update({'micros_' ~ n: dbt_ols._micros(engine, input)}) %}
-      {% do numbers.update({'number_' ~ n: dbt_ols._to_number(spec, input, n, given.name)}) %}
+      {% do numbers.update({'number_' ~ n: dbt_ols._to_number(spec, input, n, given.name, n not in 'ywf')}) %}
       {% do ticks.update({} if n in 'wf' else {'tick_' ~ n: dbt_ols._tick(engine, input, n)}) %}
     {% else %}
       {% do parts.update(dbt_ols._level_parts(engine, input, n)) %}

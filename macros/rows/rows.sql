@@ -7,7 +7,7 @@
 -#}
 {% macro _rows(spec, data) %}
   {% set query = dbt_ols._stage(dbt_ols._new_query(spec, spec.columns | length), '', 'rows',
-    'The rows, as numbers. A row with a missing value is blanked, so that it is counted but adds to no sum.'
+    'The rows, as numbers. One with a missing value is masked: it is counted, but adds to no sum.'
   ) %}
   {% set numbers = dbt_ols._numbers(spec, query, dbt_ols._relation(spec.verb, 'data', data)) %}
 
@@ -21,8 +21,8 @@
     {% do tests.append(name ~ ' is not null') %}
   {% endfor %}
   {% set masked = dbt_ols._derive(numbers, 'masked', {
-    'mask': 'case when ' ~ tests | join(' and ') ~ ' then 0e0 end'
-  }) %}
+    'mask': 'if(' ~ tests | join(' and ') ~ ', 0e0, null)'
+  }, continues=true) %}
 
   {% set values = [] %}
   {% for n, level in dbt_ols._column_inputs(spec) %}

@@ -12,7 +12,7 @@
 -#}
 {% macro _first_sums(spec, rows, with_products=true) %}
   {% do dbt_ols._stage(rows, 'mask value[i]', 'pass1',
-    'Pass 1. With gap = value - anchor: total = sum(w * gap), and product = sum(w * gap * gap).'
+    'Pass 1. gap = value - anchor, total = sum(w * gap), product = sum(w * gap * gap).'
   ) %}
   {% set gaps = [] %}
   {% for n, level in dbt_ols._column_inputs(spec) %}
@@ -45,7 +45,7 @@
   The sums again, about each group's own mean, for the groups that meet `where`.
   A keyed level is anchored at 1 if it has most of the weight, and else at 0, so that most gaps stay 0.
 
-  Returns the tallies, centred.
+  Returns the tallies, centred, and has_changed: whether these were other rows than before.
 -#}
 {% macro _recentred_sums(spec, rows, groups, where=none) %}
   {% do dbt_ols._stage(rows, 'value[i] rest[i]') %}
@@ -53,18 +53,19 @@
   {% set anchor = 'case when ' ~ dbt_ols._is_keyed(spec, 'i')
     ~ ' then cast(mean[i] > 0.5 as double) else mean[i] end' %}
   {% set anchored = dbt_ols._derive(
-    groups, 'anchored', {'anchor[i]': anchor if spec.keyed else 'mean[i]'}, keep=dbt_ols._tallies(spec)
-      + ['mean'], where=where
+    groups, 'anchored', {'anchor[i]': anchor if spec.keyed else 'mean[i]'}, where=where,
+    keep=dbt_ols._tallies(spec) + (['mean'] if spec.keyed else []),
   ) %}
-  {% set joined = dbt_ols._beside(spec, rows, anchored, ['anchor', 'n_obs'], 'anchor', is_few=where is not none) %}
-  {% set gaps = dbt_ols._derive(joined, 'gaps', {'gap[i]': 'value[i] - anchor[i] + rest[i]'}) %}
+  {% set needed = ['anchor'] + dbt_ols._for_lanes(rows) %}
+  {% set joined = dbt_ols._beside(spec, rows, anchored, needed, 'anchor', is_few=where is not none) %}
+  {% set gaps = dbt_ols._derive(joined, 'gaps', {'gap[i]': 'value[i] - anchor[i] + rest[i]'}, continues=true) %}
   {% set sums = dbt_ols._gap_sums(spec, gaps, {'n_again': dbt_ols._counts(spec).n_obs}, is_later=true) %}
 
   {% set revisited = dbt_ols._join_sums(anchored, sums) %}
-  {% set has_moved = 'any{i: abs(anchor[i] - mean[i] + total[i] / weight)
-    > CHANGED_SHARE * sqrt(product[i,i] / weight) + CHANGED_FLOOR * abs(mean[i])}' %}
-  {% set guard = dbt_ols._same_rows(spec, ['coalesce(n_again, 0) <> n_obs', has_moved]) %}
-  {% do return(dbt_ols._centre(revisited, guard)) %}
+  {% set mean, shift = ('mean[i]', 'anchor[i] - mean[i] + ') if spec.keyed else ('anchor[i]', '') %}
+  {% set has_moved = 'any{i: abs(' ~ shift ~ 'total[i] / weight)
+    > CHANGED_SHARE * sqrt(product[i,i] / weight) + CHANGED_FLOOR * abs(' ~ mean ~ ')}' %}
+  {% do return(dbt_ols._centre(revisited, {'has_changed': 'coalesce(n_again, 0) <> n_obs or ' ~ has_moved})) %}
 {% endmacro %}
 
 
@@ -79,10 +80,11 @@
   total[i], product[i,j] and the `others` aggregates of each group, over all its terms. `stem` starts the two names.
   `factor` weights the rows, in place of w. A later pass has n_obs on its rows, and any modal levels.
 -#}
-{% macro _gap_sums(spec, gaps, others, factor=none, stem='', with_products=true, is_later=false) %}
+{% macro _gap_sums(spec, gaps, others, factor=none, stem='', with_products=true, with_y=true, is_later=false) %}
   {% do dbt_ols._stage(gaps, 'gap[i]') %}
   {% set w = dbt_ols._times_weight(spec) if factor is none else factor ~ ' * ' %}
-  {% set sums = {stem ~ 'total[i]': ('exact_sum', w ~ 'gap[i]')} %}
+  {% set index = 'i' if with_y or spec.keyed else 'k' %}
+  {% set sums = {stem ~ 'total[' ~ index ~ ']': ('exact_sum', w ~ 'gap[' ~ index ~ ']')} %}
   {% do sums.update({stem ~ 'product[i,j]': ('exact_sum', w ~ 'gap[i] * gap[j]')} if with_products else {}) %}
   {% if spec.keyed %}
     {% do return(dbt_ols._sums_by_level(spec, gaps, others, sums, w, stem, with_products, is_later)) %}
@@ -91,14 +93,14 @@
 {% endmacro %}
 
 
-{#- a[i,j] = Σ w·(value[i] − mean[i])·(value[j] − mean[j]): covariances, but for the divisor. -#}
-{% macro _centre(sums, guard=none) %}
+{#- a[i,j] = Σ w·(value[i] − mean[i])·(value[j] − mean[j]): covariances, but for the divisor. And `others`. -#}
+{% macro _centre(sums, others={}) %}
   {% do dbt_ols._stage(sums, 'weight anchor[i] total[i] product[i,j]') %}
-  {% do return(dbt_ols._derive(sums, 'centred', {
+  {% do return(dbt_ols._derive(sums, 'centred', dict({
     'mean_gap[i]': 'total[i] / weight',
     'mean[i]': 'anchor[i] + total[i] / weight',
     'a[i,j]': 'product[i,j] - total[i] * total[j] / weight',
     'scale[i]': 'product[i,i]',
     'squares[i]': 'product[i,i] + weight * anchor[i] * anchor[i]',
-  }, drop=['total', 'product'], where=guard)) %}
+  }, **others), drop=['total', 'product'], continues=true)) %}
 {% endmacro %}

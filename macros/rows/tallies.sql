@@ -65,16 +65,12 @@
 -#}
 {% macro _within_range(spec) %}
   {% set numeric = [spec.y] + spec.predictors | rejectattr('levels') | list %}
-  {% set too_large = dbt_ols._raise(spec, [
-    'one of `' ~ numeric | map(attribute='name') | join('`, `') ~ '` has values that, with their weights,'
-    ~ ' are too large to square. Rescale them to below 1e60.',
+  {% set error = dbt_ols._raise(spec, [
+    'one of `' ~ numeric | map(attribute='name') | join('`, `') ~ '` has values that'
+    ~ (', with their weights,' if dbt_ols._times_weight(spec) else '')
+    ~ ' are too large or too small to square. Rescale them to between 1e-45 and 1e60.',
   ]) %}
-  {% set too_small = dbt_ols._raise(spec, [
-    '`' ~ spec.y.name ~ '` has a group whose values, with their weights,'
-    ~ ' are too small to square. Rescale them to above 1e-45.',
-  ]) %}
-  {% do return(dbt_ols._guard([
-    ('sum{i: squares[i]} > LARGEST_SQUARES', too_large),
-    ('squares[y] < SMALLEST_SQUARES and squares[y] + abs(mean[y]) > 0', too_small),
-  ])) %}
+  {% do return(dbt_ols._guard([(
+    'sum{i: squares[i]} > LARGEST_SQUARES or squares[y] < SMALLEST_SQUARES and squares[y] + abs(mean[y]) > 0', error
+  )])) %}
 {% endmacro %}

@@ -11,10 +11,8 @@
 
 
 {% macro _micros(engine, input) %}
-  {% do return(
-    'case when ' ~ engine.is_time.format(input) ~ ' then ' ~ engine.micros.time.format(input)
-    ~ ' when ' ~ engine.is_zoned.format(input) ~ ' then ' ~ engine.micros.zoned.format(input) ~ ' end'
-  ) %}
+  {% set zoned = 'if({}, {}, null)'.format(engine.is_zoned.format(input), engine.micros.zoned.format(input)) %}
+  {% do return('if({}, {}, {})'.format(engine.is_time.format(input), engine.micros.time.format(input), zoned)) %}
 {% endmacro %}
 
 
@@ -25,9 +23,9 @@
 
 
 {#- `name` is what the user calls the column. Outside an `if`, DuckDB would cast every time to text. -#}
-{% macro _to_number(spec, input, n, name) %}
+{% macro _to_number(spec, input, n, name, is_predictor) %}
   {% set other = 'if(micros_{0} is null, coalesce({1}), micros_{0} / DAY)'.format(
-    n, dbt_ols._from_text(spec, input, name)
+    n, dbt_ols._from_text(spec, input, name, is_predictor)
   ) %}
   {% do return(
     'if(' ~ [spec.engine.is_number.format(input), spec.engine.from_number.format(input), other] | join(', ') ~ ')'
@@ -38,11 +36,12 @@
 {#-
   For a `coalesce`: the number that a value spells, then an error, unless it is one of the marks for a missing value.
 -#}
-{% macro _from_text(spec, input, name) %}
+{% macro _from_text(spec, input, name, is_predictor=false) %}
   {% set text = 'cast(' ~ input ~ ' as string)' %}
   {% set error = dbt_ols._raise(spec, [
-    '`' ~ name ~ '` holds the ', ['typeof(' ~ input ~ ')'], " value '", [text], "', which is not a number."
-    ~ ' Cast or correct it (as for dates or decimal commas), or list it in `categorical`.',
+    '`' ~ name ~ '` holds the ', ['typeof(' ~ input ~ ')'], " value '", [input], "', which is not a number."
+    ~ ' Cast or correct it (as for dates or decimal commas)'
+    ~ (', or list it in `categorical`.' if is_predictor else '.'),
   ]) %}
   {% do return(
     spec.engine.from_text.format(input) ~ ', if(' ~ spec.engine.is_filled.format(text) ~ ', ' ~ error ~ ', null)'
@@ -63,7 +62,8 @@
   {% set number = 'number_' ~ n %}
   {% set has_fraction = engine.is_decimal.format(input) ~ ' and abs(' ~ number ~ ') > 1'
     ~ (' and ' ~ is_needed if is_needed else '') %}
-  {% set is_long = 'not ' ~ engine.is_float.format(input) ~ ' and abs(' ~ number ~ ') > LARGEST_WHOLE' %}
+  {% set is_long = 'not ' ~ engine.is_float.format(input)
+    ~ ' and abs(' ~ number ~ ') between LARGEST_WHOLE and LARGEST_HUGE' %}
   {% do return('coalesce(if({}, {}, null), if({}, {}, null), tick_{})'.format(
     has_fraction, engine.decimal_rest.format(input, number), is_long, engine.whole_rest.format(input, number), n
   )) %}

@@ -10,7 +10,7 @@
 {% macro _least_squares(spec, rows) %}
   {% set centred = dbt_ols._centre(dbt_ols._first_sums(spec, rows)) %}
   {% set solved = dbt_ols._solve(spec, centred, dbt_ols._within_range(spec)) %}
-  {% set first = dbt_ols._with_verdict(solved, dbt_ols._first_doubts(spec) + [dbt_ols._is_rough()]) %}
+  {% set first = dbt_ols._with_verdict(solved, dbt_ols._first_doubts(spec) + dbt_ols._roughness()) %}
 
   {% do dbt_ols._stage(first, 'needs_more', 'pass2',
     "Pass 2, normally empty. Where rounding may matter, sum again with the group's means as anchors."
@@ -21,10 +21,12 @@
 {% endmacro %}
 
 
-{#- Why a first solution may not do, though its rounding is small. -#}
+{#- Why a first solution may not do, though its rounding is small. The first reason is a lost term. -#}
 {% macro _first_doubts(spec) %}
   {% do return([
-    'n_lost > 0', 'has_cancelled' if dbt_ols._needs_correlation(spec) else '', dbt_ols._robust_doubts(spec).first,
+    'any{m: a[m,m] = 0 and not is_skipped[m]}',
+    'has_cancelled' if dbt_ols._needs_correlation(spec) else '',
+    dbt_ols._robust_doubts(spec).first,
   ]) %}
 {% endmacro %}
 
@@ -37,11 +39,14 @@
 
 {#- The groups that `first` settled, and the rest solved from the `centred` sums of pass 2 and refined on `rows`. -#}
 {% macro _settle(spec, first, centred, rows) %}
-  {% set second = dbt_ols._with_verdict(dbt_ols._solve(spec, centred), [
-    'condition > REFINED_CONDITION', dbt_ols._is_rough(), dbt_ols._robust_doubts(spec).second,
+  {% set second = dbt_ols._with_verdict(dbt_ols._solve(spec, centred, is_again=true), [
+    'condition > REFINED_CONDITION', dbt_ols._roughness()[1], dbt_ols._robust_doubts(spec).second,
   ]) %}
-  {% set names = dbt_ols._solution_names(spec) %}
-  {% set rescued = dbt_ols._unpack(dbt_ols._refine(spec, rows, second), names, first) %}
+  {% set refined = dbt_ols._refine(spec, rows, second) %}
+  {#- The few spare columns of a small fit cost less to carry than to leave out. -#}
+  {% set is_small = spec.engine.union_by_name and not (refined.listed or spec.is_robust or spec.absorb) %}
+  {% set names = none if is_small else dbt_ols._solution_names(spec) %}
+  {% set rescued = refined if is_small else dbt_ols._unpack(refined, names, first) %}
 
   {% do dbt_ols._stage(first, 'needs_more', 'fit', 'Each group, from the last pass that it needed.') %}
   {% set settled = dbt_ols._as_if_refined(spec, first) if spec.is_robust else first %}
@@ -65,5 +70,6 @@
 
 {#- Adds the column `name`: whether any of the conditions `doubts` holds. Empty ones are left out. -#}
 {% macro _with_verdict(solved, doubts, name='needs_more') %}
-  {% do return(dbt_ols._derive(solved, 'judged', {name: 'coalesce(' ~ doubts | select | join(' or ') ~ ', false)'})) %}
+  {% set verdict = '(' ~ doubts | select | join(' or ') ~ ') is true' %}
+  {% do return(dbt_ols._derive(solved, 'judged', {name: verdict}, continues=true)) %}
 {% endmacro %}

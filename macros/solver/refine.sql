@@ -7,9 +7,9 @@
   than one DOUBLE.
 -#}
 {% macro _refine(spec, rows, groups) %}
-  {% do dbt_ols._stage(groups, 'a[i,j] slope[k] needs_more', 'pass3',
-    "Pass 3, normally empty. Where a fit is nearly perfect or collinear, add inverse * X'e to its slopes,
-    from residuals e that are computed exactly, by cutting each value and slope in two."
+  {% do dbt_ols._stage(groups, 'a[i,j] slope[k] needs_more has_changed', 'pass3',
+    "Pass 3, normally empty. Where a fit is nearly perfect or collinear, add inverse * X'e to its slopes.
+    The residuals e are exact, as each value and slope is cut in two."
   ) %}
   {% set coarse = dbt_ols._coarse_fit(groups) %}
   {% set doubtful = dbt_ols._derive(coarse, 'doubtful', where='needs_more') %}
@@ -17,25 +17,28 @@
   {% set w = dbt_ols._times_weight(spec) %}
   {% set sums = dbt_ols._gap_sums(spec, residuals, {
     'e_sum': ('exact_sum', w ~ 'e'), 'e_squares': ('exact_sum', w ~ 'e * e'),
-  }, factor=w ~ 'e', stem='e_', with_products=false, is_later=true) %}
+  }, factor=w ~ 'e', stem='e_', with_products=false, with_y=false, is_later=true) %}
 
+  {% set differ = 'needs_more and ' ~ dbt_ols._residuals_differ(spec, 'e_squares') %}
+  {% set guard = dbt_ols._same_rows(spec, ['has_changed', differ]) %}
   {% set gradient = dbt_ols._derive(dbt_ols._join_sums(coarse, sums), 'gradient', {
     'e_mean': 'e_sum / weight' if spec.is_centred else '0e0',
     'xe[k]': 'e_total[k] - e_sum * shift[k]',
     'origin_head[i]': '(origin[i] + reach * cutter[i]) - reach * cutter[i]',
-  }, where=dbt_ols._same_rows(spec, ['needs_more and ' ~ dbt_ols._residuals_differ(spec, 'e_squares')])) %}
+  }, where=guard, continues=true) %}
   {% set pull = '(xe[m] - penalty[m] * slope[m])' if spec.is_ridge else 'xe[m]' %}
-  {% set stepped = dbt_ols._derive(gradient, 'stepped', {'step[k]': 'coalesce(-sum{m: a[k,m] * ' ~ pull ~ '}, 0)'}) %}
+  {% set step = 'coalesce(-sum{m: a[k,m] * ' ~ pull ~ '}, 0)' %}
+  {% set stepped = dbt_ols._derive(gradient, 'stepped', {'step[k]': step}, continues=true) %}
 
   {#- The origins are cut once more, so that a small intercept survives a large offset. -#}
   {% set large_part = 'origin_head[y] - sum{m: coarse[m] * origin_head[m]}' %}
   {% set small_part = 'origin[y] - origin_head[y] + bias + e_mean
     - sum{m: coarse[m] * (origin[m] - origin_head[m]) + fine[m] * origin[m] + step[m] * mean[m]}' %}
-  {% set shrinkage = ' + penalty[m] * (slope[m] + step[m])' if spec.is_ridge else '' %}
+  {% set gain = '(xe[m] + penalty[m] * (slope[m] + step[m]))' if spec.is_ridge else 'xe[m]' %}
   {% set refined = {
     'slope[k]': 'slope[k] + step[k]',
     'intercept': 'coalesce((' ~ large_part ~ ') + (' ~ small_part ~ '), intercept)' if spec.is_centred else 'intercept',
-    'rss': 'coalesce(e_squares - e_sum * e_mean - sum{m: step[m] * (xe[m]' ~ shrinkage ~ ')}, rss)',
+    'rss': 'coalesce(e_squares - e_sum * e_mean - sum{m: step[m] * ' ~ gain ~ '}, rss)',
   } %}
   {% do refined.update({
     'fine[k]': 'fine[k] + step[k]', 'bias': 'bias + coalesce(e_mean, 0) - sum{m: step[m] * shift[m]}',
@@ -76,13 +79,14 @@
   {% set rounded = dbt_ols._derive(units, 'rounded', {
     'origin[i]': '(anchor[i] + cutter[i]) - cutter[i]',
     'coarse[k]': '(slope[k] + {0}) - {0}'.format('SLOPE_CUTTER * unit / cutter[k]'),
-  }) %}
-  {% do return(dbt_ols._derive(rounded, 'coarse_fit', {
+  }, continues=true) %}
+  {% set rests = dbt_ols._derive(rounded, 'rests', {
     'fine[k]': 'slope[k] - coarse[k]',
     'shift[i]': 'anchor[i] - origin[i] + mean_gap[i]',
-    'bias': '(anchor[y] - origin[y] + mean_gap[y]) - sum{m: slope[m] * (anchor[m] - origin[m] + mean_gap[m])}',
     'reach': 'pow(2, ceil(log2(1 + sum{m: abs(coarse[m] * origin[m])} / unit)))',
-  })) %}
+  }, continues=true) %}
+  {% set bias = 'shift[y] - sum{m: slope[m] * shift[m]}' %}
+  {% do return(dbt_ols._derive(rests, 'coarse_fit', {'bias': bias}, continues=true)) %}
 {% endmacro %}
 
 
@@ -97,7 +101,7 @@
 
 {#- The rows of `groups`, with what `_with_residuals` needs of their fits, and the columns `names`. -#}
 {% macro _beside_fit(spec, rows, groups, names=[], with_form=false, is_few=false) %}
-  {% set needed = ['n_obs', 'cutter', 'origin', 'coarse', 'fine', 'bias'] + names %}
+  {% set needed = dbt_ols._for_lanes(rows) + ['cutter', 'origin', 'coarse', 'fine', 'bias'] + names %}
   {% do return(dbt_ols._beside(spec, rows, groups, needed, 'origin', ['coarse', 'fine'], with_form, is_few)) %}
 {% endmacro %}
 
@@ -110,9 +114,10 @@
   {% set fine_levels = ' - level_fine_' ~ levels | join(' - level_fine_') if levels else '' %}
   {% set cut = dbt_ols._derive(rows, 'cut', {
     'head[i]': '(value[i] + cutter[i]) - cutter[i]', 'gap[i]': 'value[i] - origin[i] + rest[i]',
-  }) %}
+  }, continues=true) %}
   {% set exact_part = 'head[y] - origin[y] - sum{m: coarse[m] * (head[m] - origin[m])}' ~ coarse_levels ~ ' - bias' %}
   {% set small_part = 'value[y] - head[y] + rest[y]
     - sum{m: coarse[m] * (value[m] - head[m] + rest[m]) + fine[m] * gap[m]}' ~ fine_levels %}
-  {% do return(dbt_ols._derive(cut, 'residuals', {'e': '(' ~ exact_part ~ ') + (' ~ small_part ~ ')'})) %}
+  {% set e = '(' ~ exact_part ~ ') + (' ~ small_part ~ ')' %}
+  {% do return(dbt_ols._derive(cut, 'residuals', {'e': e}, continues=true)) %}
 {% endmacro %}

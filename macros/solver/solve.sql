@@ -1,17 +1,17 @@
 {#-
   From centred sums to estimates: the normal equations, the sweep, and a bound on the rounding error.
 
-  Adds a[i,j], swept; slope[k], intercept, rss, rank; n_lost, the terms that the sweep dropped; and from before the
-  sweep, diagonal[k] and xy[i], where xy[y] is the total sum of squares. For error bounds:
+  Adds a[i,j], swept; slope[k], intercept, rss, rank; and from before the sweep is_skipped[k], xy[i], where xy[y] is
+  the total sum of squares, and with more than one term diagonal[k]. For error bounds:
 
     scale[i]     the sum of squares that the rounding of a sum is relative to
     squares[i]   the sum of squares of the stored values, whose own rounding is relative to this
     condition    Σ scale[m]·(X'X)⁻¹[m,m]: the variances' relative error is ROUNDING·condition
     magnitude    scale[y] + Σ slope[m]²·scale[m]: the error of rss is ROUNDING·magnitude
 -#}
-{% macro _solve(spec, centred, guard=none) %}
+{% macro _solve(spec, centred, guard=none, is_again=false) %}
   {% do dbt_ols._stage(centred, 'a[i,j] mean[i] scale[i] squares[i] low[k] high[k]',
-    comment="Sweeping a gives -inverse(X'X), the slopes and rss."
+    comment=none if is_again else "Sweeping a gives -inverse(X'X), the slopes and rss."
   ) %}
   {% set swept = dbt_ols._sweep(dbt_ols._equations(spec, centred, guard), spec.is_ridge) %}
   {% do return(dbt_ols._derive(swept, 'solved', {
@@ -19,10 +19,9 @@
     'intercept': 'mean[y] - sum{m: a[m,y] * mean[m]}' if spec.is_centred else 'cast(null as double)',
     'rss': 'a[y,y]' ~ (' - sum{m: penalty[m] * a[m,y] * a[m,y]}' if spec.is_ridge else ''),
     'rank': dbt_ols._n_fixed(spec) ~ ' + sum{m: cast(a[m,m] < 0 as double)}',
-    'n_lost': 'sum{m: cast(a[m,m] = 0 and not is_skipped[m] as double)}',
     'condition': '-sum{m: a[m,m] * scale[m]}',
     'magnitude': 'scale[y] + sum{m: a[m,y] * a[m,y] * scale[m]}',
-  }, drop=['noise', 'is_skipped'])) %}
+  })) %}
 {% endmacro %}
 
 
@@ -54,12 +53,13 @@
   {% set is_constant = 'penalty[k] = 0 and ' ~ is_constant if spec.is_ridge else is_constant %}
   {% set of_values = dbt_ols._value_rounding('squares[k]') %}
   {% set of_values = 'case when penalty[k] > 0 then 0e0 else ' ~ of_values ~ ' end' if spec.is_ridge else of_values %}
-  {% do return(dbt_ols._derive(frame, 'equations', {
+  {% set equations = {
     'xy[i]': 'a[i,y]',
-    'diagonal[k]': 'a[k,k]',
     'noise[k]': 'PIVOT_MARGIN * ROUNDING * scale[k] + ' ~ of_values,
     'is_skipped[k]': 'coalesce(is_absent[k], ' ~ is_constant ~ ')' if spec.categories else is_constant,
-  }, where=none if known else guard)) %}
+  } %}
+  {% do equations.update({'diagonal[k]': 'a[k,k]'} if frame.size > 1 else {}) %}
+  {% do return(dbt_ols._derive(frame, 'equations', equations, where=none if known else guard, continues=true)) %}
 {% endmacro %}
 
 
@@ -110,17 +110,19 @@
 
 
 {#-
-  Whether rounding may have cost a solved group more than TRUSTED_ERROR, in the variances, in rss, or in an
-  estimate, whose error in standard errors is ROUNDING·sqrt(condition·n_obs·magnitude / rss).
+  Two conditions: that rounding may have cost a solved group more than TRUSTED_ERROR in the variances; and in rss or
+  an estimate, whose error in standard errors is ROUNDING·sqrt(condition·n_obs·magnitude / rss).
   With no degree of freedom rss is 0, and the total sum of squares is the yardstick instead.
 
   Where the slopes are the only estimates, and no residual is needed, it will do that each is right `by_size`.
 -#}
-{% macro _is_rough(by_size=false) %}
+{% macro _roughness(by_size=false) %}
   {% set slack = 'ROUNDING / TRUSTED_ERROR * condition' %}
   {% set is_small = '-a[m,m] * ROUNDING * magnitude * ' ~ slack ~ ' > TRUSTED_ERROR * slope[m] * slope[m]' %}
   {% set n_obs = 'if(any{m: ' ~ is_small ~ '}, n_obs, 1)' if by_size else 'n_obs' %}
-  {% do return('ROUNDING * condition > TRUSTED_ERROR
-    or n_obs > 1 and ROUNDING * magnitude * greatest(1, ' ~ slack ~ ' * ' ~ n_obs ~ ')
-      > TRUSTED_ERROR * case when n_obs > rank then rss else xy[y] end') %}
+  {% do return([
+    'ROUNDING * condition > TRUSTED_ERROR',
+    'n_obs > 1 and ROUNDING * magnitude * greatest(1, ' ~ slack ~ ' * ' ~ n_obs ~ ')
+      > TRUSTED_ERROR * if(n_obs > rank, rss, xy[y])',
+  ]) %}
 {% endmacro %}

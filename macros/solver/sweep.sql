@@ -13,11 +13,10 @@
   {% do dbt_ols._stage(frame, 'a[i,j] noise[k] is_skipped[k]' ~ (' penalty[k]' if is_penalised else '')) %}
   {% set noise = 'noise[p] + sum{m < p: a[m,p] * a[m,p] * noise[m]}' %}
   {% set remainder = 'a[p,p] + penalty[p]' if is_penalised else 'a[p,p]' %}
-  {% set pivot = [
-    'case when not is_skipped[p] and ' ~ remainder ~ ' > ' ~ noise ~ ' then ' ~ remainder,
-    'when not is_skipped[p] and penalty[p] > 0 then ' ~ noise if is_penalised else '',
-    "else cast('infinity' as double) end",
-  ] | select | join(' ') %}
+  {% set lost = "cast('inf' as double)" %}
+  {% set pivot = 'if(not is_skipped[p] and {0} > {1}, {0}, {2})'.format(
+    remainder, noise, 'if(not is_skipped[p] and penalty[p] > 0, {}, {})'.format(noise, lost) if is_penalised else lost
+  ) %}
   {% do return(dbt_ols._sweep_list(frame, pivot) if frame.listed else dbt_ols._sweep_columns(frame, pivot)) %}
 {% endmacro %}
 
@@ -38,7 +37,8 @@
   {% set cells = dbt_ols._swept_cells('a[i,p]', 'a[p,j]') %}
   {% set last = namespace(frame=frame) %}
   {% for p in range(1, frame.size + 1) %}
-    {% set pivoted = dbt_ols._derive(last.frame, 'pivot', {'divisor': modules.re.sub('\\bp\\b', p | string, pivot)}) %}
+    {% set divisor = modules.re.sub('\\bp\\b', p | string, pivot) %}
+    {% set pivoted = dbt_ols._derive(last.frame, 'ready', {'divisor': divisor}, continues=true) %}
     {% set last.frame = dbt_ols._derive(pivoted, 'swept', {'a[i,j]': cells}, drop=['divisor'], pivot=p) %}
   {% endfor %}
   {% do return(last.frame) %}

@@ -5,8 +5,9 @@
     dbt_ols._fit_figures(spec, inference), 'f_statistic', 'n_slopes', 'df_test', 'f_tail'
   ) %}
   {% set has_one_term = spec.terms | length == 1 %}
-  {% set correlation = 'correlation' if dbt_ols._needs_correlation(spec)
-    else 'case when n_slopes = 1 then sign(slope[1]) * sqrt(r_squared) end' %}
+  {% set correlation = 'if(df_residual > 0, correlation, null)' if dbt_ols._needs_correlation(spec)
+    else 'if(n_slopes = 1, sign(slope[1]) * sqrt(r_squared), null)' %}
+  {% set lost_terms = 'array_join(list{k: if(' ~ dbt_ols._is_lost(spec, 'inverse', 'k') ~ ", term[k], null)}, ',')" %}
   {% set nothing = 'cast(null as double)' %}
 
   {% set columns = {
@@ -15,19 +16,17 @@
     'n_dropped': 'n_rows - n_obs',
     'df_residual': 'case when is_converged then df_residual end' if spec.absorb else 'df_residual',
     'intercept': 'intercept',
-    'slope': 'case when inverse[1,1] > 0 then slope[1] end' if has_one_term else nothing,
-    'correlation': 'case when df_residual > 0 then ' ~ correlation ~ ' end' if has_one_term and not spec.absorb
-      else nothing,
+    'slope': 'if(inverse[1,1] > 0, slope[1], null)' if has_one_term else nothing,
+    'correlation': correlation if has_one_term and not spec.absorb else nothing,
     'r_squared': 'r_squared',
     'adj_r_squared': 'adj_r_squared',
     'sigma': 'sqrt(variance)',
     'f_statistic': 'f_statistic',
-    'p_value': 'case when is_perfect and not is_flat and df_test > 0 then 0e0 else f_tail end',
+    'p_value': 'if(is_perfect and not is_flat and df_test > 0, 0e0, f_tail)',
     'log_likelihood': 'log_likelihood',
     'aic': '2 * (rank + 1) - 2 * log_likelihood',
     'bic': 'ln(nullif(n_obs, 0)) * (rank + 1) - 2 * log_likelihood',
-    'dropped_terms': "case when is_short then array_join(list{k: case when " ~ dbt_ols._is_lost(spec, 'inverse', 'k')
-      ~ " then term[k] end}, ',') end",
+    'dropped_terms': 'if(is_short, ' ~ ('term[1]' if has_one_term else lost_terms) ~ ', null)',
     '_model': dbt_ols._store_model(spec, tested, own),
   } %}
   {% do columns.update({'within_r_squared': 'within_r_squared'} if spec.absorb else {}) %}
@@ -35,19 +34,18 @@
 {% endmacro %}
 
 
-{#- Adds n_slopes, the R²s, log_likelihood, and each term's name and reference level. -#}
+{#- Adds the R²s, log_likelihood, and each term's name and reference level. -#}
 {% macro _fit_figures(spec, inference) %}
-  {% set share = 'case when df_residual > 0 and not is_flat then explained / (explained + rss) end' %}
+  {% set share = 'if(df_residual > 0 and not is_flat, explained / (explained + rss), null)' %}
   {% set total = 'total_squares' if spec.absorb else '(explained + rss)' %}
   {% set varies = 'total_squares > ' ~ dbt_ols._value_rounding('squares[y]') if spec.absorb else 'not is_flat' %}
-  {% set if_varied = 'case when df_residual > 0 and ' ~ varies ~ ' then {} end' %}
+  {% set if_varied = 'if(df_residual > 0 and ' ~ varies ~ ', {}, null)' %}
   {% set likelihood = '(log_weight - n_obs * (1 + ln(2 * pi() * rss / n_obs))) / 2' %}
 
   {% set figures = {
-    'n_slopes': 'rank - ' ~ dbt_ols._n_fixed(spec),
     'r_squared': if_varied.format('1 - least(rss, total_squares) / total_squares + 0 * rss') if spec.absorb else share,
     'adj_r_squared': if_varied.format('1 - variance * (n_obs - ' ~ spec.intercept | int ~ ') / ' ~ total),
-    'log_likelihood': 'cast(null as double)' if spec.is_ridge else 'case when variance > 0 then ' ~ likelihood ~ ' end',
+    'log_likelihood': 'cast(null as double)' if spec.is_ridge else 'if(variance > 0, ' ~ likelihood ~ ', null)',
     'term[k]': [],
     'reference[k]': [],
   } %}
@@ -58,7 +56,7 @@
       'reference_of_' ~ term.predictor.index if term.has_reference else 'cast(null as string)'
     ) %}
   {% endfor %}
-  {% do return(dbt_ols._derive(dbt_ols._with_references(spec, inference), 'figures', figures)) %}
+  {% do return(dbt_ols._derive(dbt_ols._with_references(spec, inference), 'figures', figures, continues=true)) %}
 {% endmacro %}
 
 
@@ -89,7 +87,7 @@
     ('too_few_rows', 'df_residual = 0' ~ (
       ' or n_clusters = 1' if spec.is_robust and dbt_ols._unit_names(spec) else ''
     )),
-    ('collinear', 'is_short or is_unstable and not is_flat'),
+    ('collinear', 'is_short' ~ (' or is_unstable and not is_flat' if dbt_ols._may_be_unstable(spec) else '')),
     ('perfect_fit', 'is_perfect'),
     ('no_std_errors', lacks_error if spec.is_robust else ''),
   ] if condition %}
@@ -102,7 +100,7 @@
 {#- The formula for the `names` of what is made from rows, after the records of its `layout`. -#}
 {% macro _names_from_rows(spec, layout) %}
   {% set text = dbt_ols._records_text(dict(layout, **dbt_ols._expression_records(spec))) ~ ';kinds=' %}
-  {% set parts = [dbt_ols._long_text(spec.engine, text)] %}
+  {% set parts = dbt_ols._short_literals(spec.engine, text) %}
   {% for n in dbt_ols._recorded_inputs(spec) %}
     {% do parts.append(dbt_ols._time_letter(spec.engine, 'input_' ~ n)) %}
   {% endfor %}

@@ -64,7 +64,7 @@
     'rank': 'rank',
     'df': 'cast(df_test as double)',
     'sigma': 'sqrt(variance)',
-    'tolerance': 'case when is_perfect then sqrt(negligible) else 0e0 end',
+    'tolerance': 'if(is_perfect, sqrt(negligible), 0e0)',
     'least_slack': 'least_slack',
     'terms': dbt_ols._stored_terms(spec, frame),
     'anchors': means if spec.absorb else dbt_ols._stored_vector(frame, 'anchor', with_y),
@@ -103,8 +103,8 @@
   {% set slope = dbt_ols._struct(spec.engine, {
     'term': 'term[k]',
     'term_index': 'cast(k as int)',
-    'estimate': 'case when inverse[k,k] > 0 then slope[k] end',
-    'std_error': 'case when inverse[k,k] > 0 then sqrt(slope_variance[k]) end',
+    'estimate': 'if(inverse[k,k] > 0, slope[k], null)',
+    'std_error': 'if(inverse[k,k] > 0, sqrt(slope_variance[k]), null)',
     'is_zero': 'is_perfect and slope[k] * slope[k] <= negligible * inverse[k,k]',
     'reference_level': 'reference[k]',
   }) %}
@@ -113,7 +113,7 @@
     'term_index': '0',
     'estimate': 'intercept',
     'std_error': 'sqrt(intercept_variance)',
-    'is_zero': 'is_perfect and intercept * intercept <= negligible * ' ~ dbt_ols._intercept_factor(),
+    'is_zero': 'is_perfect and intercept * intercept <= negligible * intercept_factor',
     'reference_level': 'cast(null as string)',
   }) %}
   {% set first = [intercept] if spec.is_centred else [] %}
