@@ -210,7 +210,7 @@ MONTHS = np.polyfit([0, 31, 60], [1, 2, 4], 1)[0]
         (f"{NAMED} / Total,,20.2 / ,,", "line 6 ('Total,,20.2')", "--skip-last 1", 2.06),
         (f"{NAMED} / Gesamt,10,20.2", "line 6 ('Gesamt,10,20.2')", "--skip-last 1", 2.06),
         (f"{NAMED} / ,10,20.2", "line 6 (',10,20.2')", "--skip-last 1", 2.06),
-        (NAMED.replace("d,", "Total Wine,"), "line 5 ('Total Wine", "--skip-last 0", 2.06),
+        (NAMED.replace("d,", "Total,"), "line 5 ('Total,", "--skip-last 0", 2.06),
         (MARKED.format("?"), "line 3: `y` holds '?'", "--missing '?'", 2.011429),
         (MARKED.format("--"), "line 3: `y` holds '--'", "--missing=--", 2.011429),
         (

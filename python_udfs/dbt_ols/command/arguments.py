@@ -85,6 +85,7 @@ def _fit(command: ArgumentParser) -> None:
     add("--encoding", metavar="NAME", help="utf-8 (the default), cp1252, utf-16 or another")
     add("--skip", type=int, metavar="N", help="the number of lines above the header")
     add("--skip-last", type=int, metavar="N", help="the number of lines of totals or notes below")
+    add("--keep-totals", action="store_const", const=True, help="fit rows that look like totals")
     add("--tidy-lines", action="store_const", const=True, help="accept mixed line ends")
     add("--sheet", metavar="NAME", help="default: the first")
 

@@ -7,6 +7,7 @@ from dbt_ols.errors import Error, Option
 from dbt_ols.files import cells
 from dbt_ols.files.cells import Kind
 from dbt_ols.files.file import File
+from dbt_ols.files.suspects import wording
 from dbt_ols.files.table import Record, Table
 from dbt_ols.files.totals import totals_error
 from dbt_ols.specification import Specification
@@ -56,7 +57,7 @@ def refuse_bad_cell(
         return
     value, kind = unread[name][0], kinds[name]
     row = _row_with(table, list(column_types(connection, table.reader())).index(name), value)
-    if row and (error := totals_error(table, row)):
+    if row and (error := totals_error(table, row, file)):
         raise error
 
     seen = {other: values(other) + unread[other] for other in unread}
@@ -76,6 +77,8 @@ def refuse_bad_cell(
         remedy = ["Name a column of numbers, or pass ", Option("date_format"), " for dates."]
     elif row and row.cells == table.header.cells:
         remedy = ["The line repeats the header. Delete it."]
+    elif wording(value):
+        remedy = ["The row looks like a total. Delete every such row."]
     else:
         marks = unread[name] if len(unread[name]) <= MOST_MARKS else [value]
         marks = list(dict.fromkeys([*file.missing_marks, *map(str.strip, marks)]))

@@ -28,6 +28,7 @@ class File:
     encoding: str | None = None
     skip: int | None = None
     skip_last: int | None = None
+    keep_totals: bool | None = None
     sheet: str | None = None
     tidy_lines: bool | None = None
 

@@ -11,6 +11,7 @@ from dbt_ols.files.advice import refuse_bad_cell
 from dbt_ols.files.cells import Kind
 from dbt_ols.files.file import File
 from dbt_ols.files.lookalikes import refuse_lookalikes
+from dbt_ols.files.suspects import MARK, Head
 from dbt_ols.files.table import HEAD_LINES, Table, find_table, reader_call
 from dbt_ols.files.text import as_text
 from dbt_ols.files.totals import refuse_totals
@@ -69,30 +70,38 @@ def _load_table(
         used |= {name: kinds.of_type(known[name.lower()]) for name in used if name.lower() in known}
     else:
         spec = kinds.with_own_labels(connection, sample, used, spec)
+    head = None if file.keep_totals else Head(connection, sample, columns, used, file)
     connection.execute(f"drop table {sample}")
     spec.check(connection, kinds.typed(used), columns)
 
-    query = _query(table, columns if fitted else list(used), used, file)
+    kept, mark = columns if fitted else list(used), head.mark() if head else None
+    query = _query(table, kept, used, file)
     try:
-        name = store(connection, "rows", query)
+        # The mark is taken in the same scan, since a second would double the time.
+        name = store(connection, "rows", _query(table, kept, used, file, mark))
     except duckdb.InvalidInputException:
         refuse_bad_cell(connection, table, used, spec, file)
         raise
-    if file.skip_last is None:
-        refuse_totals(connection, table, name, [n for n, kind in used.items() if kind == "number"])
+    if head:
+        refuse_totals(connection, table, head, name, file)
+    if mark:
+        connection.execute(f"alter table {name} drop column {MARK}")
     for column, kind in used.items():
         if kind == "text" and any(v.is_column(column) for v in spec.labels):
             refuse_lookalikes(connection, name, column)
     return Rows(name, spec, None if table.text.is_copy else query)
 
 
-def _query(table: Table, columns: list[str], used: Mapping[str, Kind], file: File) -> str:
+def _query(
+    table: Table, columns: list[str], used: Mapping[str, Kind], file: File, mark: str | None = None
+) -> str:
     items = [
         f"{cells.converted(name, used[name], file)} as {identifier(name)}"
         if name in used
         else identifier(name)
         for name in columns
     ]
+    items += [f"{mark} as {MARK}"] if mark else []
     return _select(items, table.reader()) + (
         "-- Leave out the blank rows that spreadsheets save. The first test is the quick one.\n"
         f"where {identifier(columns[0])} >= '!' or trim(concat(*columns(*))) <> ''\n"
