@@ -13,6 +13,7 @@ from duckdb import DuckDBPyConnection, DuckDBPyRelation
 from dbt_ols import macros, sql, summary
 from dbt_ols.data import Data, load
 from dbt_ols.errors import Error, Option, short_errors
+from dbt_ols.interrupts import interrupting
 from dbt_ols.rows import Rows
 from dbt_ols.specification import Expressions, Levels, Specification, find
 from dbt_ols.stored import StoredFit
@@ -67,7 +68,7 @@ def fit(
     if not (spec.x or spec.categorical):
         raise Error("give a predictor, with ", Option("x"), " or ", Option("categorical"), ".")
     connection = connection or sql.connect()
-    with short_errors():
+    with interrupting(connection), short_errors():
         rows = load(connection, data, spec)
         spec = _with_levels(connection, rows, reference or {})
         query = f"select * from {macros.call('fit', rows.name, **spec.arguments())}"
@@ -156,7 +157,7 @@ class Fit:
 
     def summary(self, level: float = 0.95) -> str:
         """The table that `print` shows."""
-        with short_errors():
+        with interrupting(self.stored.connection), short_errors():
             return summary.as_text(self.stored, level)
 
     def report(self, path: str | os.PathLike[str], level: float = 0.95) -> None:
@@ -200,7 +201,7 @@ class Fit:
     def _load(self, data: Data | None, spec: Specification) -> str:
         if data is None:
             return self.rows.name
-        with short_errors():
+        with interrupting(self.stored.connection), short_errors():
             return load(self.stored.connection, data, spec, self.rows).name
 
     def _relation(self, query: str) -> DuckDBPyRelation:

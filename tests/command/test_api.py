@@ -251,3 +251,29 @@ def test_importing_the_package_and_fitting_load_only_what_they_need(tmp_path):
     script = f"import sys, dbt_ols; {loaded}; repr(dbt_ols.fit('d.csv', 'y', 'x')); {loaded}"
     at_import, after_fit = call(sys.executable, "-c", script, cwd=tmp_path).splitlines()
     assert (at_import, set(after_fit.split())) == ("", {"duckdb", "jinja2"})
+
+
+CTRL_C = """
+import os, signal, socket, threading, duckdb, dbt_ols
+connection = duckdb.connect(config={"threads": 1}).execute("set enable_progress_bar = false")
+endless = connection.sql("select i % 7 as x, i % 11 as y from range(1e15::bigint) as numbers (i)")
+few = endless.limit(9)
+fitting = threading.Thread(target=lambda: print(dbt_ols.fit(few, "y", "x").table().shape[0]))
+fitting.start()
+fitting.join()
+loop, wakeup = socket.socketpair()
+wakeup.setblocking(False)
+signal.set_wakeup_fd(wakeup.fileno())
+signal.signal(signal.SIGUSR1, lambda *_: None)
+threading.Timer(1, os.kill, [os.getpid(), signal.SIGUSR1]).start()
+threading.Timer(3, os.kill, [os.getpid(), signal.SIGINT]).start()
+try:
+    dbt_ols.fit(endless, "y", "x", connection=connection)
+except KeyboardInterrupt:
+    print(dbt_ols.fit(few, "y", "x", connection=connection).table().shape[0])
+print(set(loop.recv(9)) == {signal.SIGUSR1, signal.SIGINT})
+"""
+
+
+def test_only_ctrl_c_stops_a_fit_and_the_connection_and_an_event_loop_go_on():
+    assert call(sys.executable, "-c", CTRL_C, timeout=60).split() == ["1", "1", "True"]

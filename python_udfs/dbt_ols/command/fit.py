@@ -10,9 +10,10 @@ from dbt_ols.command import formats
 from dbt_ols.command.folder import new_folder
 from dbt_ols.command.progress import progress
 from dbt_ols.command.project import build_project
-from dbt_ols.command.signals import interrupting
+from dbt_ols.command.signals import SIGNALS
 from dbt_ols.errors import Error, Option
 from dbt_ols.files.file import File
+from dbt_ols.interrupts import interrupting
 
 PASSED_ON = (
     *("y", "x", "group_by", "intercept", "weights", "categorical", "absorb", "frequency"),
@@ -27,7 +28,10 @@ def run(args: Namespace) -> str:
     file = File(args.file, **{f.name: getattr(args, f.name) for f in fields(File)[1:]})
 
     connection = sql.connect()
-    with interrupting(connection), new_folder(args.out) if args.out else nullcontext() as root:
+    with (
+        interrupting(connection, SIGNALS),
+        new_folder(args.out) if args.out else nullcontext() as root,
+    ):
         with progress("Fitting"):
             fit = api.fit(
                 file,

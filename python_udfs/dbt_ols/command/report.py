@@ -8,8 +8,9 @@ from typing import Any
 
 from dbt_ols import macros, sql
 from dbt_ols.command.progress import progress
-from dbt_ols.command.signals import interrupting
+from dbt_ols.command.signals import SIGNALS
 from dbt_ols.errors import Error
+from dbt_ols.interrupts import interrupting
 from dbt_ols.specification import Specification, UnknownColumnError, Variable, find
 from dbt_ols.stored import StoredFit
 
@@ -21,7 +22,7 @@ def run(args: Namespace) -> str:
         raise Error(f"{args.database} is not a database. For a file, use `fit` with --out.")
 
     connection = sql.connect(args.database)
-    with connection, interrupting(connection), progress("Drawing the report"):
+    with connection, interrupting(connection, SIGNALS), progress("Drawing the report"):
         from dbt_ols.report.page import write  # `fit` need not wait for matplotlib
 
         fit, fit_columns = _find_table(connection, args.fit)

@@ -6,6 +6,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from dbt_ols import wording
 from dbt_ols.errors import Error, short_errors
+from dbt_ols.interrupts import interrupting
 from dbt_ols.report import checks, content, figures
 from dbt_ols.stored import StoredFit
 
@@ -19,7 +20,7 @@ def write(path: Path, fit: StoredFit, data: str, level: float) -> None:
 
 
 def render(fit: StoredFit, data: str, level: float) -> str:
-    with short_errors():
+    with interrupting(fit.connection), short_errors():
         shown = content.gather(fit, data, level)
     environment = Environment(
         loader=PackageLoader("dbt_ols.report", "."),
