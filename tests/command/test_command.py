@@ -6,6 +6,7 @@ import os
 import pty
 import re
 import shlex
+import shutil
 import signal
 import subprocess
 from pathlib import Path
@@ -87,6 +88,13 @@ def test_absorbed_effects_and_frequencies_in_a_kept_project(command, sales):
         assert_allclose(
             sorted(kept.sql("from residuals").df().predicted), sorted(expected.predict(sales))
         )
+
+
+def test_a_kept_project_installs_its_macros_again_offline(command):
+    command.output(*FIT_BIOMASS, "--out", "out")
+    shutil.rmtree("out/dbt_packages")
+    call(BIN / "dbt", "deps", cwd="out")
+    call(BIN / "dbt", "build", "--warn-error", cwd="out")
 
 
 def test_two_clusters(command, sales):
@@ -190,7 +198,7 @@ def test_awkward_text_stays_text_in_a_project_that_dbt_builds_alone(command, tmp
     assert_allclose([float(row["estimate"]) for row in slopes], [-1, -2, -3, -4, -5])
     assert {path.name for path in out.iterdir()} == {
         *("README.md", "report.html", "regression.duckdb", "dbt_project.yml", "profiles.yml"),
-        *("models", "macros", "dbt_packages", ".gitignore"),
+        *("models", "macros", "dbt_packages", "packages.yml", "vendor", ".gitignore"),
     }
 
     frame.assign(predicted=frame.predicted * 2).iloc[:, ::-1].to_csv(data, index=False)

@@ -22,9 +22,11 @@ COPY = "observations.parquet"
 def build_project(root: Path, fit: Fit, reference: Mapping[str, str], level: float) -> None:
     """Fill the folder `root`, and have dbt build its database."""
     shutil.copytree(TEMPLATE, root, dirs_exist_ok=True, copy_function=shutil.copyfile)
-    package = root / "dbt_packages" / "dbt_ols"
+    # `dbt deps` empties dbt_packages, so packages.yml must name a copy outside it.
+    package = root / "vendor" / "dbt_ols"
     shutil.copytree(macros.PACKAGE / "macros", package / "macros")
     shutil.copyfile(macros.PACKAGE / "dbt_project.yml", package / "dbt_project.yml")
+    shutil.copytree(package, root / "dbt_packages" / "dbt_ols")
 
     # `residuals` adds columns to the data's own, and refuses to hide one.
     columns = {name.lower() for name in column_types(fit.stored.connection, fit.rows.name)}
