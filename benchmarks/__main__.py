@@ -9,14 +9,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from benchmarks import effects, fitting, interfaces, overheads, reading
+from benchmarks import effects, fitting, interfaces, nightly, overheads, reading
 from benchmarks.cases import Cases
 from benchmarks.measure import Result, race
 from benchmarks.packages import REFUSED, Compiler, check_out
 from benchmarks.tables import SCALE
 from support.project import REPO
 
-MODULES = [fitting, effects, reading, overheads, interfaces]
+MODULES = [fitting, effects, reading, nightly, overheads, interfaces]
 SECTIONS = {section.__name__: section for module in MODULES for section in module.SECTIONS}
 HEADER = ["Work", "dbt_ols", "Beside", "Its time", "Its time / ours", "Ours / its time"]
 
@@ -44,9 +44,11 @@ def main() -> None:
         for name in arguments.sections or SECTIONS:
             started = time.perf_counter()
             print(f"\n## {name}\n\n{_row(HEADER)}\n{_row(['---'] * len(HEADER))}")
+            earlier: list[Result] = []
             for work, contenders in _cases(SECTIONS[name], compilers):
                 if arguments.match in work:
-                    results = race(contenders)
+                    results = race(contenders, earlier)
+                    earlier += results[1:]
                     shows_memory = arguments.memory or name == "memory_limit"
                     print(*_rows(work, results, shows_memory), sep="\n", flush=True)
                     is_sound &= not results[0].failure
@@ -60,7 +62,8 @@ def _cases(section: Callable[[Compiler], Cases], compilers: dict[str, Compiler])
     _, *names = compilers
     for (work, contenders), *earlier in zip(*map(section, compilers.values()), strict=True):
         for name, (_, (first, *_)) in zip(names, earlier, strict=True):
-            if first != contenders[0] and REFUSED not in str(first.arguments):
+            is_news = first.wants_baseline and first != contenders[0]
+            if is_news and REFUSED not in str(first.arguments):
                 contenders.append(replace(first, name=name))
         yield work, contenders
 

@@ -1,6 +1,7 @@
 """What the sections share. A section yields (work, contenders), and the first is dbt_ols."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from benchmarks.measure import Contender, in_duckdb
@@ -60,6 +61,11 @@ def coefficients(
     order = ", ".join(specification["group_by"]) or 1
     answer = f"select std_error from result where term = 'x1' order by {order}"
     return in_duckdb(name, table, query, answer if name == "dbt_ols" else None, before)
+
+
+def without_baseline(contenders: list[Contender], is_alike: bool = True) -> list[Contender]:
+    """For a case that is so like another that a second revision would only repeat its ratio."""
+    return [replace(contenders[0], wants_baseline=not is_alike), *contenders[1:]]
 
 
 def shape(table: Table) -> str:

@@ -16,6 +16,7 @@ from benchmarks.cases import (
     call,
     coefficients,
     shape,
+    without_baseline,
 )
 from benchmarks.measure import Contender, in_duckdb
 from benchmarks.tables import Table
@@ -43,7 +44,8 @@ def _against_regr(
 
 def one_predictor(sql: Compiler) -> Cases:
     for table in [ONE_GROUP, ORDINARY, Table(10 * M, M), SMALL, YEAR]:
-        yield shape(table), [*_against_regr(sql, table, table.keys), peers.floor(table)]
+        contenders = [*_against_regr(sql, table, table.keys), peers.floor(table)]
+        yield shape(table), without_baseline(contenders, table is YEAR)
 
 
 def input_types(sql: Compiler) -> Cases:
@@ -53,7 +55,7 @@ def input_types(sql: Compiler) -> Cases:
         "skewed groups": ["skewed"],
         "rows sorted by group": ["sorted"],
     }.items():
-        yield f"{shape(FORMS)}: {work}", _against_regr(sql, FORMS, keys)
+        yield f"{shape(FORMS)}: {work}", without_baseline(_against_regr(sql, FORMS, keys))
     for work, x, number in [
         ("5% NULLs", "gappy", "gappy"),
         ("a DECIMAL predictor", "price", "price"),
@@ -63,7 +65,15 @@ def input_types(sql: Compiler) -> Cases:
     ]:
         yield f"{shape(FORMS)}: {work}", _against_regr(sql, FORMS, ["g"], x, number)
     parquet = f"read_parquet('{ORDINARY.parquet}')"
-    yield f"{shape(ORDINARY)}: Parquet", _against_regr(sql, ORDINARY, ["g"], source=parquet)
+    contenders = _against_regr(sql, ORDINARY, ["g"], source=parquet)
+    yield f"{shape(ORDINARY)}: Parquet", without_baseline(contenders)
+
+    numbers = {"dbt_ols": "{{ dbt_ols.parse_number('typed') }}", "a cast": "typed::double"}
+    queries = {name: sql.model(f"select sum({n}) from t") for name, n in numbers.items()}
+    yield (
+        "`parse_number`, 10M rows",
+        [in_duckdb(name, FORMS, query, "from result") for name, query in queries.items()],
+    )
 
 
 def coefficient_tables(sql: Compiler) -> Cases:
@@ -109,7 +119,9 @@ def options(sql: Compiler) -> Cases:
     ]:
         plain = coefficients(sql, table, "plain fit")
         for work, option in chosen.items():
-            yield f"{shape(table)}: {work}", [coefficients(sql, table, **option), plain]
+            contenders = [coefficients(sql, table, **option), plain]
+            is_alike = work in ("no intercept", "ridge", "HC0", "HC2")
+            yield f"{shape(table)}: {work}", without_baseline(contenders, is_alike)
 
     plain = coefficients(sql, ONE_GROUP, "plain fit")
     for work, option, covariance in [
@@ -117,11 +129,9 @@ def options(sql: Compiler) -> Cases:
         ("HC3", robust["HC3"], "HC3"),
         ("100,000 clusters", {"cluster": "customer"}, "cluster"),
     ]:
-        others = [peers.statsmodels(ONE_GROUP, covariance), peers.pyfixest(ONE_GROUP, **option)]
-        yield (
-            f"{shape(ONE_GROUP)}: {work}",
-            [coefficients(sql, ONE_GROUP, **option), plain, *others],
-        )
+        peer = peers.statsmodels(ONE_GROUP, covariance)  # pyfixest takes over thrice as long
+        contenders = [coefficients(sql, ONE_GROUP, **option), plain, peer]
+        yield f"{shape(ONE_GROUP)}: {work}", without_baseline(contenders)
 
     routes = [("dbt_ols", "view"), ("Python UDFs", "table")]
     nested = "coefficients(dbt_ols.fit('t', 'y', 'x1', 'g'))"
@@ -161,7 +171,8 @@ def dependent_errors(sql: Compiler) -> Cases:
 def memory_limit(sql: Compiler) -> Cases:
     fit = sql("fit('(from t union all from t)', 'y', 'x1', 'g')")
     limit = "set memory_limit = '500MB'; set temp_directory = ''"
-    yield "200M rows within 500 MB, no spilling", [in_duckdb("dbt_ols", YEAR, fit, before=limit)]
+    limited = in_duckdb("dbt_ols", YEAR, fit, before=limit)
+    yield "200M rows within 500 MB, no spilling", without_baseline([limited])
     absorbed = coefficients(
         sql, YEAR, before="set memory_limit = '2GB'", group_by=[], absorb="unit"
     )

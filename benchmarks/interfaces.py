@@ -1,13 +1,14 @@
-"""What users wait for outside the engine: the UDFs, the Python API and the command."""
+"""What users wait for outside the engine: the UDFs, the Python API, the report and the command."""
 
 import subprocess
 import sys
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import dbt_ols
-from benchmarks.cases import ORDINARY, Cases, Compiler, M
+from benchmarks.cases import ORDINARY, Cases, Compiler, M, shape
 from benchmarks.measure import Contender, Job, in_duckdb
 from benchmarks.tables import Table
 
@@ -34,7 +35,7 @@ def _scipy(table: Table) -> Iterator[Job]:
 
 
 def api(_: Compiler) -> Cases:
-    """Each round is a later fit in one process, from a pandas frame to the coefficients."""
+    """Each run is a later fit in one process, from a pandas frame to the coefficients."""
     for table in [Table(20, 1), Table(1000, 1, 5), ORDINARY]:
         yield (
             f"`dbt_ols.fit`, {table.rows:,} rows in pandas, terms: {table.terms}",
@@ -67,6 +68,29 @@ def _statsmodels(table: Table) -> Iterator[Job]:
     yield Job(coefficients, lambda found: list(found.estimate))
 
 
+def report(_: Compiler) -> Cases:
+    for table in [Table(20, 1), ORDINARY]:
+        contenders = [Contender("dbt_ols", _report, (table, True))]
+        yield (
+            f"The report, {shape(table)}",
+            [*contenders, Contender("its fit", _report, (table, False))],
+        )
+
+
+@contextmanager
+def _report(table: Table, draws: bool) -> Iterator[Job]:
+    rows = table.open().table("t").df()
+
+    def fit() -> dbt_ols.Fit:
+        return dbt_ols.fit(rows, "y", table.x, group_by=table.keys)
+
+    fitted = fit()
+    with tempfile.TemporaryDirectory() as folder:
+        yield Job(
+            (lambda: fitted.report(f"{folder}/report.html")) if draws else fit, lambda _: None
+        )
+
+
 def command(_: Compiler) -> Cases:
     for table, file_format in [(Table(20, 1), "csv"), (ORDINARY, "csv"), (ORDINARY, "parquet")]:
         file = str(table.export(file_format))
@@ -86,4 +110,4 @@ def _process(arguments: list[str]) -> Iterator[Job]:
     yield Job(lambda: subprocess.run(arguments, check=True, capture_output=True), lambda _: None)
 
 
-SECTIONS = [udfs, api, command]
+SECTIONS = [udfs, api, report, command]

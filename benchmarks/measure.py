@@ -9,9 +9,8 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from multiprocessing.connection import Connection
-from statistics import median
 from typing import Any
 
 import duckdb
@@ -20,9 +19,13 @@ import numpy as np
 import dbt_ols
 from benchmarks.tables import Table
 
-ROUNDS = 7
-SECONDS_PER_CONTENDER = 1.5  # No further round starts once the timed ones have taken this long.
-SECONDS_WITHOUT_WARM_UP = 15  # A first round that takes longer is the only one.
+ROUNDS = 2
+SECONDS_PER_CONTENDER = 0.5  # No further round starts once its runs have taken this long.
+SECONDS_PER_TURN = 0.3
+MOST_SECONDS_PER_TURN = 1.2  # for one that is still getting faster
+MOST_RUNS_PER_TURN = 6
+STILL_WARMING = 0.9  # of the best time so far
+SECONDS_FOR_ONE_RUN = 4.5  # Such a run is not repeated. A peer has warmed up on a few rows.
 SECONDS_TO_GIVE_UP = 90
 
 # A child's peak memory starts at its parent's, so children come from a small, early process.
@@ -47,25 +50,24 @@ class Contender:
     start: Callable[..., AbstractContextManager[Job]]
     arguments: tuple[Any, ...]
     share: float = 1
+    wants_baseline: bool = True
 
 
 @dataclass
 class Result:
     contender: Contender
-    rounds: list[float] = field(default_factory=list)
+    runs: list[float] = field(default_factory=list)
     megabytes: float = 0
     answer: Any = None
     failure: str | None = None
 
     @property
     def seconds(self) -> float:
-        return median(self.rounds[1:] or self.rounds) / self.contender.share
+        return min(self.runs) / self.contender.share
 
     @property
     def wants_a_round(self) -> bool:
-        warm_up, timed = sum(self.rounds[:1]), sum(self.rounds[1:])
-        is_quick = warm_up < SECONDS_WITHOUT_WARM_UP and timed < SECONDS_PER_CONTENDER
-        return is_quick and not self.failure
+        return sum(self.runs) < SECONDS_PER_CONTENDER and not self.failure
 
 
 def in_duckdb(
@@ -93,17 +95,21 @@ def _duckdb_job(table: Table, statement: str, answer: str | None, before: str) -
         )
 
 
-def race(contenders: Sequence[Contender]) -> list[Result]:
-    """Interleaved rounds, of which the first warms up. One that fails leaves the others running."""
+def race(contenders: Sequence[Contender], earlier: Sequence[Result] = ()) -> list[Result]:
+    """Rounds in which each has a turn. A yardstick that is among `earlier` is not timed again."""
     for table in {a for each in contenders for a in each.arguments if isinstance(a, Table)}:
         table.open().close()
-    results = [Result(contender) for contender in contenders]
+    results = [
+        next((replace(r) for r in earlier if r.contender == contender), Result(contender))
+        for contender in contenders
+    ]
     with ExitStack() as stack:
-        rounds = [stack.enter_context(_worker(result)) for result in results]
-        for _ in range(ROUNDS + 1):
-            for result, run_a_round in zip(results, rounds, strict=True):
+        new = [result for result in results if not (result.runs or result.failure)]
+        turns = [stack.enter_context(_worker(result)) for result in new]
+        for _ in range(ROUNDS):
+            for result, take_a_turn in zip(new, turns, strict=True):
                 if result.wants_a_round:
-                    run_a_round()
+                    take_a_turn()
 
     ours, *others = results
     for other in others:
@@ -114,7 +120,7 @@ def race(contenders: Sequence[Contender]) -> list[Result]:
 
 @contextmanager
 def _worker(result: Result) -> Iterator[Callable[[], None]]:
-    """Gives the function that adds a round to `result`."""
+    """Gives the function that adds a turn's runs to `result`."""
     pipe, far_end = PROCESSES.Pipe()
     with tempfile.TemporaryDirectory() as folder:
         process = PROCESSES.Process(target=_serve, args=(result.contender, far_end, folder))
@@ -128,9 +134,9 @@ def _worker(result: Result) -> Iterator[Callable[[], None]]:
                 process.kill()
             process.join()
 
-        def run_a_round() -> None:
+        def take_a_turn() -> None:
             try:
-                pipe.send(not result.rounds)
+                pipe.send(not result.runs)
                 is_done = pipe.poll(SECONDS_TO_GIVE_UP)
                 reply = pipe.recv() if is_done else f"over {SECONDS_TO_GIVE_UP} s"
             except (EOFError, OSError):
@@ -139,13 +145,13 @@ def _worker(result: Result) -> Iterator[Callable[[], None]]:
                 result.failure = reply
             else:
                 seconds, result.megabytes, answer = reply
-                result.answer = result.answer if result.rounds else answer
-                result.rounds.append(seconds)
+                result.answer = result.answer if result.runs else answer
+                result.runs += seconds
             if not result.wants_a_round:
                 stop()
 
         try:
-            yield run_a_round
+            yield take_a_turn
         finally:
             stop()
 
@@ -159,10 +165,7 @@ def _serve(contender: Contender, pipe: Connection, folder: str) -> None:
     try:
         with contender.start(*contender.arguments) as job:
             while True:
-                job.reset()
-                started = time.perf_counter()
-                output = job.run()
-                seconds = time.perf_counter() - started
+                seconds, output = _turn(job)
                 pipe.send(
                     (seconds, _peak_megabytes(), job.answer(output) if wants_answer else None)
                 )
@@ -171,6 +174,27 @@ def _serve(contender: Contender, pipe: Connection, folder: str) -> None:
         pipe.send(f"missing: {error}")
     except BaseException as error:  # A panic in Rust is not an Exception.
         pipe.send(f"failed: {error}")
+
+
+def _turn(job: Job) -> tuple[list[float], Any]:
+    """Runs back to back: after a pause, a peer that allocates much takes up to thrice as long."""
+    seconds: list[float] = []
+    while True:
+        job.reset()
+        started = time.perf_counter()
+        output = job.run()
+        seconds.append(time.perf_counter() - started)
+        if _is_enough(seconds):
+            return seconds, output
+        del output  # so that the next run can reuse its memory
+
+
+def _is_enough(seconds: list[float]) -> bool:
+    *earlier, last = seconds
+    if not earlier:
+        return last > SECONDS_FOR_ONE_RUN
+    limit = MOST_SECONDS_PER_TURN if last < STILL_WARMING * min(earlier) else SECONDS_PER_TURN
+    return sum(seconds) > limit or len(seconds) == MOST_RUNS_PER_TURN
 
 
 def _peak_megabytes() -> float:

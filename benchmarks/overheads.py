@@ -1,7 +1,5 @@
 """What a model costs before any row is read: DuckDB's planning, and dbt's own work."""
 
-import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,7 +8,7 @@ from pathlib import Path
 
 from benchmarks.cases import Cases, Compiler, call, terms
 from benchmarks.measure import Contender, Job, in_duckdb
-from benchmarks.packages import model_of, project_with
+from benchmarks.packages import model_of, project_with, run_dbt
 from benchmarks.tables import Table
 from support.project import PLUGIN
 
@@ -54,17 +52,12 @@ def dbt_run(sql: Compiler) -> Cases:
 
 @contextmanager
 def _run(package: Path | None, model: str, plugins: list[dict[str, str]]) -> Iterator[Job]:
-    """Each round is a new process. The first run, which parses every file, is not among them."""
+    """Each run is a new process. The first run, which parses every file, is not among them."""
     with tempfile.TemporaryDirectory() as folder:
         project = project_with(package, Path(folder), plugins=plugins)
         project.models(fitted=f"{{{{ config(materialized='table') }}}}{model}")
-        command = [Path(sys.executable).with_name("dbt"), *project.arguments("run")]
-
-        def run() -> None:
-            subprocess.run(command, check=True, capture_output=True)
-
-        run()
-        yield Job(run)
+        run_dbt(project)
+        yield Job(lambda: run_dbt(project))
 
 
 SECTIONS = [planning, dbt_compile, dbt_run]

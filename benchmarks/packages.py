@@ -2,6 +2,7 @@
 
 import io
 import subprocess
+import sys
 import tarfile
 from pathlib import Path
 from typing import Any
@@ -36,6 +37,12 @@ def project_with(package: Path | None, root: Path, **output: Any) -> Any:
     return project
 
 
+def run_dbt(project: Any) -> None:
+    """`dbt run` in a new process, as a scheduler starts it."""
+    command = [Path(sys.executable).with_name("dbt"), *project.arguments("run")]
+    subprocess.run(command, check=True, capture_output=True)
+
+
 class Compiler:
     def __init__(self, package: Path, root: Path, **output: Any) -> None:
         self.package = package
@@ -44,8 +51,11 @@ class Compiler:
 
     def __call__(self, call: str, materialized: str = "table") -> str:
         """The SQL of a model that selects from `dbt_ols.<call>`, or SQL that fails in its place."""
+        return self.model(model_of(call), materialized)
+
+    def model(self, text: str, materialized: str = "table") -> str:
         try:
-            return str(self.dbt.compile(model_of(call), materialized))
+            return str(self.dbt.compile(text, materialized))
         except DbtError:
             return f"select error('{REFUSED}')"
 

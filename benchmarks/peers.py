@@ -41,6 +41,7 @@ def _polars_ds(table: Table) -> Iterator[Job]:
 
     frame = table.open().table("t").select("g", *table.x, "y").pl().rechunk()
     report = pds.lin_reg_report(*table.x, target="y", add_bias=True).alias("report")
+    frame.head(5000).select(report)
     if not table.keys:
         yield Job(lambda: frame.select(report), lambda fit: [fit["report"][0]["std_err"]])
         return
@@ -94,7 +95,7 @@ def _pyfixest(
         return float(feols(formula, rows, vcov=covariance, **options).se()["x1"])
 
     groups = _groups(table, keys, columns)
-    feols(_formula(table.x, []), groups[0][:5000])
+    std_error(groups[0][:100_000].copy())
     yield Job(lambda: [std_error(rows) for rows in groups])
 
 

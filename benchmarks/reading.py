@@ -12,6 +12,7 @@ from benchmarks.cases import (
     call,
     shape,
     terms,
+    without_baseline,
 )
 from benchmarks.measure import Contender, in_duckdb
 from benchmarks.tables import Table
@@ -44,10 +45,8 @@ def scoring(sql: Compiler) -> Cases:
             join += " group by g" if verb == "evaluate" else ""
             own = {name: value for name, value in spec.items() if (verb, name) != ("predict", "y")}
             ours = in_duckdb("dbt_ols", table, sql(call(verb, "fit", "t", **own)), answer, stored)
-            yield (
-                f"`{verb}`, {shape(table)}",
-                [ours, in_duckdb("hand-written join", table, join, answer, lines)],
-            )
+            contenders = [ours, in_duckdb("hand-written join", table, join, answer, lines)]
+            yield f"`{verb}`, {shape(table)}", without_baseline(contenders, verb == "residuals")
 
         evaluate = in_duckdb(
             "`evaluate`", table, sql(call("evaluate", "fit", "t", **spec)), before=stored
