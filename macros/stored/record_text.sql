@@ -26,10 +26,13 @@
 {% endmacro %}
 
 
-{#- The formula for a record of the column `records`, as it is stored. It is '' if there is none. -#}
+{#-
+  The formula for a record of the column `records`, as it is stored. It is '' if there is none.
+  DuckDB runs a single function once for each distinct stored text, but a chain of them for every row.
+-#}
 {% macro _record(spec, key) %}
-  {% set opening = dbt_ols._literal(spec.engine, dbt_ols._records_text({key: ['']})) %}
-  {% do return('split_part(split_part(records, ' ~ opening ~ ", 2), ';', 1)") %}
+  {% set pattern = '\\Q' ~ dbt_ols._records_text({key: ['']}) ~ '\\E([^;]*)' %}
+  {% do return('regexp_extract(records, ' ~ dbt_ols._literal(spec.engine, pattern) ~ ', 1)') %}
 {% endmacro %}
 
 
