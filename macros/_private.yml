@@ -28,6 +28,7 @@ macros:
   - {name: _beta_fraction, docs: *hidden}
   - {name: _beta_ratio, docs: *hidden}
   - {name: _bindings, docs: *hidden}
+  - {name: _block_test, docs: *hidden}
   - {name: _blocks, docs: *hidden}
   - {name: _by_calendar, docs: *hidden}
   - {name: _call_in_header, docs: *hidden}
@@ -60,6 +61,7 @@ macros:
   - {name: _dense_rows, docs: *hidden}
   - {name: _dense_units, docs: *hidden}
   - {name: _derive, docs: *hidden}
+  - {name: _difference, docs: *hidden}
   - {name: _direct_sandwich, docs: *hidden}
   - {name: _distribution_route, docs: *hidden}
   - {name: _double_literal, docs: *hidden}
@@ -271,6 +273,7 @@ macros:
   - {name: _sql_words, docs: *hidden}
   - {name: _stage, docs: *hidden}
   - {name: _stand_in, docs: *hidden}
+  - {name: _std_error, docs: *hidden}
   - {name: _store_model, docs: *hidden}
   - {name: _store_moments, docs: *hidden}
   - {name: _stored_arguments, docs: *hidden}
@@ -322,6 +325,7 @@ macros:
   - {name: _window_parts, docs: *hidden}
   - {name: _windows, docs: *hidden}
   - {name: _with_adjusted, docs: *hidden}
+  - {name: _with_block_test, docs: *hidden}
   - {name: _with_bounds, docs: *hidden}
   - {name: _with_breusch_pagan, docs: *hidden}
   - {name: _with_clause, docs: *hidden}
@@ -335,6 +339,7 @@ macros:
   - {name: _with_grand_mean, docs: *hidden}
   - {name: _with_group_totals, docs: *hidden}
   - {name: _with_incomplete_beta, docs: *hidden}
+  - {name: _with_level, docs: *hidden}
   - {name: _with_lift, docs: *hidden}
   - {name: _with_order, docs: *hidden}
   - {name: _with_own_terms, docs: *hidden}

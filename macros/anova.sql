@@ -4,7 +4,7 @@
   {% set spec = dbt_ols._question_specification('anova', fit, kwargs) %}
 
   {% set model = dbt_ols._with_entries(spec, dbt_ols._ask(spec, fit, false, [dbt_ols._recorded_check(spec)])) %}
-  {% set tested = dbt_ols._with_wald_test(
+  {% set tested = dbt_ols._with_block_test(
     dbt_ols._predictor_blocks(spec, model), 'has_errors and (df >= n_tested or df >= n_obs - rank)'
   ) %}
   {% do return(dbt_ols._finish(spec, dbt_ols._with_f_p_value(tested, 'f_statistic', 'n_tested', 'df', 'tail'), {

@@ -11,13 +11,13 @@
   {% set paired = dbt_ols._level_pairs(spec, model, id, dbt_ols._choice(
     'compare', 'pairs', pairs, ['reference', 'all']
   )) %}
-  {% set tested, columns = dbt_ols._t_test(dbt_ols._where_known(dbt_ols._derive(
-    paired, 'combined', dbt_ols._combination('factor')
-  ))) %}
-  {% set lifted = dbt_ols._with_lift(dbt_ols._with_adjusted(tested, dbt_ols._adjustment('compare', adjust))) %}
-  {% do return(dbt_ols._finish(spec, lifted, dict(
+  {% set differences = dbt_ols._derive(paired, 'differences', dbt_ols._difference()) %}
+  {% set tested, columns = dbt_ols._t_test(dbt_ols._where_known(differences)) %}
+  {#- Last, so that it sorts rows without lists. -#}
+  {% set adjusted = dbt_ols._with_adjusted(dbt_ols._with_lift(tested), dbt_ols._adjustment('compare', adjust)) %}
+  {% do return(dbt_ols._finish(spec, adjusted, dict(
     columns,
-    compared_level='element_at(labels, pair.own)', reference_level='element_at(labels, pair.other)',
+    compared_level='own_label', reference_level='other_label',
     mean='reference_mean + estimate', reference_mean='reference_mean', p_adjusted='p_adjusted',
     lift='lift', lift_low='lift - lift_width', lift_high='lift + lift_width', fit_status='status',
   ))) %}

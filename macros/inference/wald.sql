@@ -20,25 +20,41 @@
 
 
 {#-
-  The formulas for a linear combination of a stored fit, whose `weights` are a vector on the slopes and then the height.
-  A variance that is a mere remainder of its terms' own is NULL. `is_zero` is for a perfect fit, where it is 0.
+  The formulas for a linear combination of a stored fit, whose `weights` are a vector on the slopes and then the height:
+
+    estimate
+    on_diagonal, above_diagonal   the sums of weights[i]·weights[j]·form[i,j], for `_std_error`
+    zero_width                    how far from 0 rounding can take the estimate of a perfect fit
 -#}
 {% macro _combination(weights) %}
-  {% set covariance = 'case when is_robust then covariance[i,h] else sigma * sigma * inverse[i,h] end' %}
-  {% set over_used = 'sum{INDEX: case when ' ~ weights ~ '[INDEX] <> 0 then ' ~ weights ~ '[INDEX] * BODY end}' %}
-  {% set inner = over_used | replace('INDEX', 'h') | replace('BODY', covariance) %}
-  {% set variance = over_used | replace('INDEX', 'i') | replace('BODY', inner) %}
-  {% set parts = over_used | replace('INDEX', 'i') | replace(
-    'BODY', weights ~ '[i] * ' ~ covariance | replace(',h]', ',i]')
-  ) %}
-  {% set resolved = 'case when df is not null and variance >= CANCELLED_SHARE * ' ~ parts
-    ~ ' then sqrt(abs(variance)) end' %}
+  {% set above = 'sum{j: case when W[j] <> 0 then W[j] * sum{i < j: W[i] * form[i,j]} end}' %}
+  {% set width = 'case when tolerance > 0 then tolerance * sum{i: abs(W[i]) * sqrt(abs(inverse[i,i]))} end' %}
   {% do return({
-    'estimate': weights ~ '[y] * height + sum{m: ' ~ weights ~ '[m] * slope[m]}',
-    'std_error': dbt_ols._let([('variance', variance)], resolved),
-    'zero_width': 'case when tolerance > 0 then tolerance * sum{i: abs(' ~ weights
-      ~ '[i]) * sqrt(abs(inverse[i,i]))} end',
+    'estimate': 'W[y] * height + sum{m: W[m] * slope[m]}' | replace('W', weights),
+    'on_diagonal': 'sum{j: W[j] * W[j] * form[j,j]}' | replace('W', weights),
+    'above_diagonal': above | replace('W', weights),
+    'zero_width': width | replace('W', weights),
   }) %}
+{% endmacro %}
+
+
+{#- The same for the slope of the slot `own` less that of `other`, which needs no pass over the slots. -#}
+{% macro _difference() %}
+  {% do return({
+    'estimate': 'slope[own] - slope[other]',
+    'on_diagonal': 'form[own,own] + form[other,other]',
+    'above_diagonal': '-form[own,other]',
+    'zero_width': 'tolerance * (sqrt(abs(inverse[own,own])) + sqrt(abs(inverse[other,other])))',
+  }) %}
+{% endmacro %}
+
+
+{#- The formula for a combination's standard error. A variance that is a mere remainder of its terms' own is NULL. -#}
+{% macro _std_error() %}
+  {% set variance = 'scale * (on_diagonal + 2 * above_diagonal)' %}
+  {% do return(
+    'case when df is not null and {0} >= CANCELLED_SHARE * scale * on_diagonal then sqrt(abs({0})) end'.format(variance)
+  ) %}
 {% endmacro %}
 
 
@@ -67,23 +83,22 @@
   Adds p_adjusted, over the rows with the same value of `family` that have a p_value. With r its rank among the m:
 
     holm   the largest (m − r + 1)·p so far      bh   the least m·p / r from here on
+
+  Ties are ranked in any order, since the extreme is over them all.
 -#}
 {% macro _with_adjusted(tested, adjust, family=none) %}
   {% if not adjust %}
     {% do return(dbt_ols._derive(tested, 'adjusted', {'p_adjusted': 'p_value'})) %}
   {% endif %}
   {% set partition = 'partition by ' ~ family if family else '' %}
-  {% set upwards, downwards = [' order by p_value asc nulls last', ' order by p_value desc nulls last'] %}
-  {% set scaled = {
-    'holm': 'p_value * (count(p_value) over ({0}) + 1 - rank() over ({0}{1}))',
-    'bh': 'p_value * count(p_value) over ({0})
-      / nullif(count(p_value) over ({0}) + 1 - rank() over ({0}{2}), 0)',
+  {% set upwards = ' over (' ~ partition ~ ' order by p_value asc nulls last)' %}
+  {% set downwards = upwards | replace(' asc ', ' desc ') %}
+  {% set scaled, extreme = {
+    'holm': ('p_value * row_number()' ~ downwards, 'max(scaled_p)' ~ upwards),
+    'bh': ('p_value * count(p_value) over (' ~ partition ~ ') / row_number()' ~ upwards, 'min(scaled_p)' ~ downwards),
   }[adjust] %}
-  {% set extreme = {'holm': 'max(scaled_p) over ({0}{1})', 'bh': 'min(scaled_p) over ({0}{2})'}[adjust] %}
-  {% set ranked = dbt_ols._derive(tested, 'ranked', {'scaled_p': scaled.format(partition, upwards, downwards)}) %}
-  {% do return(dbt_ols._derive(ranked, 'adjusted', {
-    'p_adjusted': 'case when p_value is not null then least(1, ' ~ extreme.format(partition, upwards, downwards)
-      ~ ') end',
+  {% do return(dbt_ols._derive(dbt_ols._derive(tested, 'ranked', {'scaled_p': scaled}), 'adjusted', {
+    'p_adjusted': 'case when p_value is not null then least(1, ' ~ extreme ~ ') end',
   })) %}
 {% endmacro %}
 

@@ -11,16 +11,19 @@
 {#-
   Adds what a linear combination needs of a fit:
 
-    entry[k]   each slot's struct in `terms`; NULL for a reference level
-    height     the prediction where every slot is at its anchor
+    entry[k]           each slot's struct in `terms`; NULL for a reference level
+    height             the prediction where every slot is at its anchor
+    scale, form[i,j]   the covariance is their product
 -#}
 {% macro _with_entries(spec, model) %}
   {% set places = dbt_ols._record_list(spec, 'terms', 'int') %}
   {% set entered = dbt_ols._derive(model, 'entries', {
     'entry': 'transform(' ~ places ~ ', place -> element_at(terms, nullif(place, 0)))',
     'height': 'anchor[y] + mean_gap[y]',
+    'scale': 'case when is_robust then 1e0 else sigma * sigma end',
+    'form': 'coalesce(covariance, inverse)',
   }) %}
-  {% do return(dbt_ols._as_arrays(entered, model.size, 'entry[k]')) %}
+  {% do return(dbt_ols._as_arrays(entered, model.size, 'entry[k] form[i,j]')) %}
 {% endmacro %}
 
 

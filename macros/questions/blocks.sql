@@ -1,7 +1,7 @@
 {#-
-  A row for each group and predictor, cut down to the n_tested terms that the group has estimates for, as
-  `_with_wald_test` reads them. has_errors is false if one was lost as collinear, and is_certain marks a perfect fit's
-  effect that is not zero. A VIF is a term's sum of squares times its entry of the inverse.
+  A row for each group and predictor, with the `slots` of the n_tested terms that the group has estimates for.
+  has_errors is false if one was lost as collinear, and is_certain marks a perfect fit's effect that is not zero.
+  A VIF is a term's sum of squares times its entry of the inverse.
 -#}
 {% macro _predictor_blocks(spec, model) %}
   {% set listed = dbt_ols._derive(model, 'predictors', {
@@ -15,22 +15,45 @@
   }) %}
 
   {% set is_lost = 'entry[slot].estimate is null and high[slot] > 0 and not (' ~ dbt_ols._is_baseline('slot') ~ ')' %}
-  {% set cell = 'case when j > size(slots) then 0e0 else ' ~ dbt_ols._let(
-    [('h', 'element_at(slots, i)'), ('n', 'element_at(slots, j)')],
-    'case when is_robust then covariance[h,n] else sigma * sigma * inverse[h,n] end',
-  ) ~ ' end' %}
   {% set squares = 'element_at(inverse, shiftright(y * (y + 1), 1) + slot)' %}
   {% set vif = 'inverse[slot,slot] * coalesce(' ~ squares ~ ', 1 / inverse[slot,slot])' %}
-  {% set block = dbt_ols._derive(chosen, 'block', {
+  {% do return(dbt_ols._derive(chosen, 'block', {
     'n_tested': 'cast(size(slots) as int)',
     'has_errors': 'not any{slot in slots: entry[slot].std_error is null} and not any{slot in own_slots: ' ~ is_lost
       ~ '}',
     'is_certain': 'any{slot in slots: entry[slot].std_error = 0 and not entry[slot].is_zero}',
     'vif': 'array_max(transform(slots, slot -> ' ~ vif ~ '))',
-    'slope': 'transform(slots, slot -> slope[slot])',
-    'covariance': 'flatten(transform(one_to(size(slots) + 1), j -> transform(one_to(j), i -> ' ~ cell ~ ')))',
-    'floor': 'transform(slots, slot -> 0e0)',
-    'is_skipped': 'transform(slots, slot -> false)',
-  }) %}
-  {% do return(dbt_ols._as_arrays(block, 'n_tested', 'slope[k] covariance[i,j] floor[k] is_skipped[k]')) %}
+  })) %}
+{% endmacro %}
+
+
+{#-
+  Adds the f_statistic of each block. Its size is known only as the query runs, and a sweep on lists is slow,
+  so a block of a few terms is padded and swept on columns. Only a larger one has lists, which are otherwise NULL.
+-#}
+{% macro _with_block_test(blocks, is_possible) %}
+  {% set few = [3, blocks.query.engine.most_column_terms] | min %}
+  {% set routed = dbt_ols._derive(blocks, 'routed', {
+    'slopes': 'slope', 'forms': 'form', 'n_listed': 'case when n_tested > ' ~ few ~ ' then n_tested end',
+  }, drop='entry anchor mean_gap slope low high inverse covariance form'.split()) %}
+  {% set slots = [] %}
+  {% for place in range(1, few + 2) %}
+    {% do slots.append('element_at(slots, ' ~ place ~ ')') %}
+  {% endfor %}
+  {% set small = dbt_ols._block_test(dict(routed, listed=false, size=few), slots, is_possible) %}
+  {% set kept = dbt_ols._derive(small, 'small', {'small_f': 'f_statistic'}, drop=['slot', 'slope', 'covariance']) %}
+  {% set large = dbt_ols._block_test(dict(kept, listed=true, size='n_listed'), 'element_at(slots, i)', is_possible) %}
+  {% do return(dbt_ols._derive(large, 'either', {'f_statistic': 'if(n_listed is null, small_f, f_statistic)'})) %}
+{% endmacro %}
+
+
+{#- The Wald test of the `slots`, on columns or on lists as `blocks` is. A NULL slot is padding. -#}
+{% macro _block_test(blocks, slots, is_possible) %}
+  {% set cell = 'scale * element_at(forms, ' ~ dbt_ols._place('slot[i]', 'slot[j]') ~ ')' %}
+  {% do return(dbt_ols._with_wald_test(dbt_ols._derive(dbt_ols._derive(blocks, 'slots', {'slot[i]': slots}), 'cut', {
+    'slope[k]': 'coalesce(element_at(slopes, slot[k]), 0e0)',
+    'covariance[i,j]': 'case when slot[j] is null then 0e0 else ' ~ cell ~ ' end',
+    'floor[k]': '0e0',
+    'is_skipped[k]': 'slot[k] is null',
+  }), is_possible)) %}
 {% endmacro %}

@@ -72,12 +72,12 @@
 {% endmacro %}
 
 
-{#- A `_combination` with NULL for what it lacks the terms for, and is_zero. -#}
+{#- A `_combination`'s estimate and std_error, which are NULL if it lacks the terms for them; and is_zero. -#}
 {% macro _where_known(combined) %}
-  {% do dbt_ols._stage(combined, 'estimate std_error zero_width has_estimates has_errors') %}
+  {% do dbt_ols._stage(combined, 'estimate on_diagonal above_diagonal zero_width has_estimates has_errors') %}
   {% do return(dbt_ols._derive(combined, 'known', {
     'estimate': 'case when has_estimates then estimate end',
-    'std_error': 'case when has_estimates and has_errors then std_error end',
+    'std_error': 'case when has_estimates and has_errors then ' ~ dbt_ols._std_error() ~ ' end',
     'is_zero': 'coalesce(abs(estimate) <= zero_width, estimate = 0)',
   })) %}
 {% endmacro %}

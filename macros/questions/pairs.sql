@@ -22,55 +22,59 @@
 
 
 {#-
-  A row for each group and `pair` of levels, own and other. Adds factor[i], for their difference; at_other[i], for the
-  mean at the other level; has_estimates and has_errors.
+  A row for each group and pair of levels, whose slots are own and other. Adds their labels; has_estimates and
+  has_errors; and at_other[i], the weights for the mean at the other level, which is other_mean.
 -#}
 {% macro _level_pairs(spec, model, id, pairs) %}
-  {#- Without an intercept the anchors are zeros, and the means follow them in mean_gap. -#}
-  {% set mean = 'case when has_intercept then anchor[i] + mean_gap[i] else element_at(mean_gap, y + i) end' %}
   {% set listed = dbt_ols._derive(model, 'levels', {
     'slots': dbt_ols._record_list(spec, 'slots ' ~ id, 'int'),
     'labels': dbt_ols._record_list(spec, 'levels ' ~ id, 'text'),
-    'mean[i]': mean,
     'is_absorbed': dbt_ols._record(spec, 'absorb') ~ " <> ''",
   }) %}
-  {% set pair = dbt_ols._struct(spec.engine, {'own': 'n + 1', 'other': 'm'}) %}
-  {% set others = 'one_to(n)' if pairs == 'all' else 'array(1)' %}
-  {% set paired = dbt_ols._derive(listed, 'pairs', {
-    'pair': 'explode(flatten(transform(one_to(size(slots) - 1), n -> transform(' ~ others ~ ', m -> ' ~ pair ~ '))))',
-  }) %}
-  {% set slotted = dbt_ols._derive(paired, 'slots', {
-    'own': 'element_at(slots, pair.own)', 'other': 'element_at(slots, pair.other)'
-  }) %}
+  {% set others = dbt_ols._with_level(listed, 'other', 'explode(one_to(size(slots) - 1))' if pairs == 'all' else '1') %}
 
-  {% set has = {} %}
-  {% for name, field in [('has_estimates', 'estimate'), ('has_errors', 'std_error')] %}
-    {% set tests = [] %}
-    {% for slot in ['own', 'other'] %}
-      {% do tests.append('(entry[{}].{} is not null or {})'.format(slot, field, dbt_ols._is_baseline(slot))) %}
-    {% endfor %}
-    {% do has.update({name: 'coalesce(' ~ tests | join(' and ') ~ ', false)'}) %}
-  {% endfor %}
-  {% set centre = 'case when has_intercept then mean[i] else 0 end' %}
-  {% do return(dbt_ols._derive(slotted, 'factors', dict(has, **{
-    'factor[i]': 'case i when own then 1e0 when other then -1e0 else 0e0 end',
-    'at_other[i]': 'case when i = y then 1e0 when array_contains(slots, i) then cast(i = other as double) - ' ~ centre
-      ~ ' else mean[i] - ' ~ centre ~ ' end',
-  }))) %}
+  {#- Without an intercept the anchors are zeros, and the means follow them in mean_gap. -#}
+  {% set weighted = dbt_ols._derive(others, 'weights', {'at_other[i]': 'case when i = y then 1e0
+    when array_contains(slots, i) then cast(i = other as double) - if(has_intercept, anchor[i] + mean_gap[i], 0)
+    when has_intercept then 0e0 else element_at(mean_gap, y + i) end'}) %}
+  {% set means = dbt_ols._derive(weighted, 'means', {'other_mean': dbt_ols._combination('at_other').estimate}) %}
+  {% set paired = dbt_ols._with_level(means, 'own', 'explode(filter(one_to(size(slots)), n -> n > other_place))') %}
+  {% do return(dbt_ols._derive(paired, 'pairs', {
+    'has_estimates': 'own_has_estimate and other_has_estimate', 'has_errors': 'own_has_error and other_has_error',
+  })) %}
+{% endmacro %}
+
+
+{#- Adds the slot `name` of the level at `place`; and name_place, name_label, name_has_estimate and name_has_error. -#}
+{% macro _with_level(frame, name, place) %}
+  {% set placed = dbt_ols._derive(frame, name ~ '_place', {name ~ '_place': place}) %}
+  {% set slotted = dbt_ols._derive(placed, name ~ '_slot', {
+    name: 'element_at(slots, ' ~ name ~ '_place)', name ~ '_label': 'element_at(labels, ' ~ name ~ '_place)',
+  }) %}
+  {% set has = 'coalesce(entry[{}].{} is not null or {}, false)' %}
+  {% do return(dbt_ols._derive(slotted, name ~ '_level', {
+    name ~ '_has_estimate': has.format(name, 'estimate', dbt_ols._is_baseline(name)),
+    name ~ '_has_error': has.format(name, 'std_error', dbt_ols._is_baseline(name)),
+  })) %}
 {% endmacro %}
 
 
 {#- Adds reference_mean, lift and lift_width. Absorbed effects have no covariance, so neither has the mean. -#}
 {% macro _with_lift(tested) %}
-  {% set mean = 'case when has_estimates then ' ~ dbt_ols._combination('at_other').estimate ~ ' end' %}
-  {% set means = dbt_ols._derive(tested, 'means', {'reference_mean': mean}) %}
-  {% set lifts = dbt_ols._derive(means, 'lifts', {'lift': dbt_ols._finite_or_null(
-    'case when reference_mean > 0 then estimate / reference_mean end'
-  )}) %}
-  {% set sloped = dbt_ols._derive(lifts, 'gradient', {'gradient[i]': 'factor[i] - lift * at_other[i]'}) %}
-  {% set width = 't_critical * ' ~ dbt_ols._combination('gradient').std_error ~ ' / reference_mean' %}
+  {% set lifts = dbt_ols._derive(tested, 'lifts', {
+    'reference_mean': 'case when has_estimates then other_mean end',
+    'lift': dbt_ols._finite_or_null('case when other_mean > 0 then estimate / other_mean end'),
+  }) %}
+  {% set sloped = dbt_ols._derive(lifts, 'gradient', {
+    'gradient[i]': 'cast(i = own as double) - cast(i = other as double) - lift * at_other[i]'
+  }) %}
+  {% set sums = dbt_ols._combination('gradient') %}
+  {% set summed = dbt_ols._derive(sloped, 'lift_sums', {
+    'on_diagonal': sums.on_diagonal, 'above_diagonal': sums.above_diagonal
+  }) %}
+  {% set width = 't_critical * ' ~ dbt_ols._std_error() ~ ' / reference_mean' %}
   {% set is_known = "lift is not null and std_error is not null and not is_absorbed and status <> 'no_std_errors'" %}
-  {% do return(dbt_ols._derive(sloped, 'lift_widths', {
+  {% do return(dbt_ols._derive(summed, 'lift_widths', {
     'lift_width': 'case when ' ~ is_known ~ ' then ' ~ width ~ ' end'
   })) %}
 {% endmacro %}

@@ -51,6 +51,22 @@ def test_anova(fitted):
             expect(one(rows, metric=metric, predictor=name), 1e-8, **textbook.anova(name))
 
 
+@pytest.mark.parametrize(
+    "options", few_on_spark({"classical": {}, "hc3": {"std_errors": "hc3"}}, "hc3")
+)
+def test_anova_of_small_and_large_blocks(warehouse, options):
+    """Each metric has its own number of zones, so one query tests blocks of 3, 4 and 6 terms."""
+    rows = VISITORS.assign(
+        zone=VISITORS.town % VISITORS.metric.map({"clicks": 4, "spend": 5, "time": 7})
+    )
+    terms = {"x": ["before", "zone"], "categorical": {"zone": list(range(7))}} | options
+    tested = Model(warehouse, rows.to_dict("list"), y="y", group_by="metric", **terms).ask("anova")
+    for metric, own in rows.groupby("metric"):
+        textbook = Textbook(own, "y", **terms | {"categorical": {"zone": sorted(set(own.zone))}})
+        for name in terms["x"]:
+            expect(one(tested, metric=metric, predictor=name), 1e-8, **textbook.anova(name))
+
+
 REFITTED = {
     "classical": {},
     "hc1": {"std_errors": "hc1", "weighted": True},
