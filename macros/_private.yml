@@ -20,7 +20,7 @@ macros:
   - {name: _as_pairs, docs: *hidden}
   - {name: _ask, docs: *hidden}
   - {name: _at_level, docs: *hidden}
-  - {name: _band_variance, docs: *hidden}
+  - {name: _band_square, docs: *hidden}
   - {name: _bare_specification, docs: *hidden}
   - {name: _beside, docs: *hidden}
   - {name: _beside_effects, docs: *hidden}
@@ -325,11 +325,11 @@ macros:
   - {name: _window_parts, docs: *hidden}
   - {name: _windows, docs: *hidden}
   - {name: _with_adjusted, docs: *hidden}
+  - {name: _with_bands, docs: *hidden}
   - {name: _with_block_test, docs: *hidden}
   - {name: _with_bounds, docs: *hidden}
   - {name: _with_breusch_pagan, docs: *hidden}
   - {name: _with_clause, docs: *hidden}
-  - {name: _with_critical_value, docs: *hidden}
   - {name: _with_diagnostics, docs: *hidden}
   - {name: _with_entries, docs: *hidden}
   - {name: _with_f_p_value, docs: *hidden}

@@ -9,7 +9,7 @@
   {% set spec = dbt_ols._reader_specification('evaluate', fit, given, kwargs, only_if_given=['weights']) %}
 
   {% set scored, data_check, model = dbt_ols._score(spec, fit, data, dbt_ols._level('evaluate', level)) %}
-  {% set totals = dbt_ols._error_totals(spec, scored) %}
+  {% set totals = dbt_ols._error_totals(spec, scored, model.figures) %}
   {% set y_varies = 'y_square > ' ~ dbt_ols._value_rounding('y_mean * y_mean') %}
   {% do return(dbt_ols._finish(spec, totals, {
     'n_obs': 'n_obs',
@@ -19,6 +19,6 @@
     'mean_error': 'errors / nullif(n_obs, 0)',
     'r_squared': 'case when ' ~ y_varies ~ ' then 1 - square_errors / n_obs / y_square end',
     'interval_coverage': 'n_covered / nullif(n_banded, 0)',
-    'fit_status': "coalesce(status, case when n_rows = 0 then 'no_rows' else 'no_fit' end)",
+    'fit_status': "case when n_rows = 0 then 'no_rows' else coalesce(status, 'no_fit') end",
   }, spec.groups, where=data_check.where, also_reads=[data_check.name])) %}
 {% endmacro %}

@@ -3,7 +3,7 @@
   {% set query = dbt_ols._new_query(dict(spec, groups=[]), 0, keeps_columns=true) %}
   {% set model = dbt_ols._read_model(spec, query, fit, checks, with_effects=with_effects) %}
   {% set critical = model if level is false
-    else dbt_ols._with_critical_value(model, dbt_ols._level(spec.verb, level)) %}
+    else dbt_ols._with_t_critical(model, dbt_ols._level(spec.verb, level), 'df', 't_critical') %}
   {% do return(dbt_ols._stage(critical, '', spec.verb)) %}
 {% endmacro %}
 

@@ -18,11 +18,10 @@
   {% endif %}
 
   {% set model = dict(dbt_ols._ask(spec, fit, false, checks), size=1) %}
-  {% set critical = dbt_ols._with_critical_value(model, dbt_ols._level('line', level), for_bands=true) %}
-  {% set formed = dbt_ols._with_form(dbt_ols._bare_specification('line'), critical, level) %}
+  {% set bare = dbt_ols._bare_specification('line') %}
+  {% set formed = dbt_ols._with_form(bare, dbt_ols._with_bands(bare, model, dbt_ols._level('line', level)), level) %}
   {% set ranged = dbt_ols._derive(formed, 'range', {
-    'top': dbt_ols._top(spec, ahead), 'is_time': is_time, 'w': 'case when not is_weighted then 1e0 end',
-    'rest[i]': '0e0',
+    'top': dbt_ols._top(spec, ahead), 'is_time': is_time, 'rest[i]': '0e0',
   }) %}
   {% set stepped = dbt_ols._derive(ranged, 'steps', {'point': 'explode(one_to(' ~ points ~ '))'}) %}
   {% set between = 'least(top, low[1] + (top - low[1]) * (point - 1) / ' ~ (points - 1) ~ ')' %}

@@ -1,16 +1,16 @@
-{#- The formula for the variance of a prediction, or of a new observation. Two-way clusters can make it negative. -#}
-{% macro _band_variance(is_for_observation) %}
-  {% set variance = 'case when spread >= 0 or not is_robust then abs(spread) end' %}
-  {% do return('(' ~ variance ~ ' + sigma * sigma / w)' if is_for_observation else variance) %}
+{#- The formula for the square of half a confidence band, from a `spread`. Two-way clusters can make that negative. -#}
+{% macro _band_square(spread) %}
+  {% do return('case when not is_robust then abs({0}) when {0} >= 0 then {0} end'.format(spread)) %}
 {% endmacro %}
 
 
 {#- A frame and the formulas for the columns of `predict`. -#}
 {% macro _prediction_columns(scored) %}
-  {% set banded = dbt_ols._derive(scored, 'banded', {
+  {% set squared = dbt_ols._derive(scored, 'squared', {'band': dbt_ols._band_square('spread')}) %}
+  {% set banded = dbt_ols._derive(squared, 'banded', {
     'predicted': 'anchor[y] + predicted_gap',
-    'conf_width': dbt_ols._finite_or_null('t_critical * sqrt(' ~ dbt_ols._band_variance(false) ~ ')'),
-    'pred_width': dbt_ols._finite_or_null('t_critical * sqrt' ~ dbt_ols._band_variance(true)),
+    'conf_width': 'case when band <= LARGEST_DOUBLE then sqrt(band) end',
+    'pred_width': 'case when band + noise <= LARGEST_DOUBLE then sqrt(band + noise) end',
   }) %}
   {% do return((banded, {
     'predicted': 'predicted',

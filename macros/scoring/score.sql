@@ -5,10 +5,10 @@
     predicted_gap   the prediction, less anchor[y]; NULL for a missing predictor or a level the group never had
     e               the residual, if the verb has y
     w               the row's weight; NULL if the fit needs one and none is given
-    spread          z'·matrix·z with z[y] = 1, where matrix is the fit's covariance, or (X'X)⁻¹ without a `level`
-    t_critical      if there is a `level`
+    spread          z'·form·z with z[y] = 1, where form is t² times the fit's covariance, or (X'X)⁻¹ without a `level`
+    noise           t²·sigma² / w, if there is a `level`
 
-  Also returns the `_passes` check of the data's columns, and the model.
+  Also returns the `_passes` check of the data's columns; and the model, whose `figures` are its table for each group.
 -#}
 {% macro _score(spec, fit, data, level=none, added=[]) %}
   {% set numeric = spec.predictors | rejectattr('levels') | list %}
@@ -35,6 +35,7 @@
   {% set columns = {
     'value[i]': values, 'w': dbt_ols._finite_or_null('given_weight') if spec.weights else 'default_weight'
   } %}
+  {% do columns.update({'noise': 'noise / ' ~ columns.w} if level and spec.weights else {}) %}
   {% if spec.absorb | length == 2 %}
     {% set bulk, lost = dbt_ols._two_sum('anchor[i]', 'second_anchor[i]') %}
     {% do columns.update({'anchor[i]': bulk, 'mean_gap[i]': 'mean_gap[i] + second_gap[i] + ' ~ lost}) %}
@@ -42,7 +43,7 @@
   {% set valued = dbt_ols._with_rests(
     dbt_ols._derive(joined.rows, 'values', columns), inputs, none if spec.absorb else 'is_fine'
   ) %}
-  {% do return((dbt_ols._with_prediction(spec, valued), data_check, model)) %}
+  {% do return((dbt_ols._with_prediction(spec, valued), data_check, dict(model, figures=tables[0]))) %}
 {% endmacro %}
 
 

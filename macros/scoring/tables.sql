@@ -9,7 +9,7 @@
   The levels come from the stored fit, so a model need not know them when it is compiled.
 -#}
 {% macro _scoring_tables(spec, model, rows, types, level) %}
-  {% set placed, slots = dbt_ols._with_slots(spec, model) %}
+  {% set placed, slots = dbt_ols._with_slots(spec, dbt_ols._with_bands(spec, model, level) if level else model) %}
   {% set group_keys = zip(rows.key_names, spec.groups) | list %}
   {% set named = [] %}
   {% for key, group in group_keys %}
@@ -87,12 +87,11 @@
 
 {#- The table for each group. `others` are more of the model's columns to put in it. -#}
 {% macro _group_figures(spec, model, rows, slots, level, others) %}
-  {% set critical = dbt_ols._with_critical_value(model, level, for_bands=true) if level else model %}
   {% set own_slots = {} %}
   {% for predictor, slot in zip(spec.predictors | rejectattr('levels') | list, slots) %}
     {% do own_slots.update({'slot_' ~ predictor.index: slot | string}) %}
   {% endfor %}
-  {% set figures = dbt_ols._derive(critical, 'figures', dict(own_slots, **{
+  {% set figures = dbt_ols._derive(model, 'figures', dict(own_slots, **{
     'default_weight': 'case when not is_weighted then 1e0 end',
     'grand_mean': 'anchor[y] + mean_gap[y]',
     'n_fitted': 'n_obs' if spec.verb == 'diagnose' else '0',
@@ -101,7 +100,7 @@
   {% set names = [
     'status', 'has_intercept', 'is_robust', 'rank', 'sigma', 'tolerance', 'least_slack', 'default_weight', 'grand_mean',
     'n_fitted', 'stored_kinds', 'slope', 'low', 'high',
-  ] + others + own_slots | list + (['t_critical'] if level else []) %}
+  ] + others + own_slots | list + (['noise'] if level else []) %}
   {% set table = dbt_ols._unpack(figures, names, rows, slots) %}
 
   {#- Whether the last digits of a DECIMAL could matter: its values are large beside their spread, or beside sigma. -#}
@@ -126,12 +125,26 @@
 {% endmacro %}
 
 
+{#-
+  Adds t_square, the square of the critical t, and noise = t_square·sigma², which is what a new observation adds to a
+  band's square. A fit that lacks some standard errors has neither, and a weighted one has no noise without `weights`.
+-#}
+{% macro _with_bands(spec, model, level) %}
+  {% set df = "(case when status <> 'no_std_errors' then df end)" %}
+  {% set noise = 't_critical * t_critical * sigma * sigma' %}
+  {% do return(dbt_ols._derive(dbt_ols._with_t_critical(model, level, df, 't_critical'), 'bands', {
+    't_square': 't_critical * t_critical',
+    'noise': noise if spec.weights else 'case when not is_weighted then ' ~ noise ~ ' end',
+  })) %}
+{% endmacro %}
+
+
 {#- Adds form[i,j]. It is NULL with two effects, and for bands with one effect unless the errors are classical. -#}
 {% macro _with_form(spec, base, level) %}
   {% set inverse = '(inverse[i,j] + case when i = y then 1 / level_weight else 0 end)' if spec.absorb
     else 'inverse[i,j]' %}
   {% set robust = 'cast(null as double)' if spec.absorb else 'covariance[i,j]' %}
-  {% set cell = 'case when is_robust then ' ~ robust ~ ' else sigma * sigma * ' ~ inverse ~ ' end' if level
+  {% set cell = 't_square * case when is_robust then ' ~ robust ~ ' else sigma * sigma * ' ~ inverse ~ ' end' if level
     else inverse %}
   {% set formed = dbt_ols._derive(base, 'formed', {
     'form[i,j]': 'cast(null as double)' if spec.absorb | length == 2 else cell

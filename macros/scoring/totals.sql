@@ -11,15 +11,22 @@
 {% endmacro %}
 
 
-{#- What `evaluate` sums for each group; y_mean; and y_square, the mean square of y about that or about 0. -#}
-{% macro _error_totals(spec, scored) %}
-  {% do dbt_ols._stage(scored, 'e spread w', 'totals', "Each group's errors, and the spread of its y.") %}
+{#-
+  What `evaluate` sums for each group; y_mean; and y_square, the mean square of y about that or about 0.
+  The group's own `figures` are joined to the sums, since each column that is joined to the rows costs as much as a sum.
+-#}
+{% macro _error_totals(spec, scored, figures) %}
+  {% do dbt_ols._stage(scored, 'e z[k] form[i,j] noise', 'totals', "Each group's errors, and the spread of its y.") %}
   {#- A level's anchor would take its effect out of y. -#}
   {% set origin = 'grand_mean' if spec.absorb else 'anchor[y]' %}
   {% set y_gap = 'value[y] - ' ~ origin ~ ' + rest[y] + 0 * e' %}
-  {% set is_covered = 'e * e <= t_critical * t_critical * ' ~ dbt_ols._band_variance(true)
-    ~ ' + tolerance * tolerance' %}
-  {% set errors = dbt_ols._derive(scored, 'errors', {
+  {#- An error within the noise is covered whatever its spread, unless that is unknown or may be negative. -#}
+  {% set spread = dbt_ols._quadratic_form(scored, dbt_ols._largest_first(spec)) %}
+  {% set reached = dbt_ols._derive(scored, 'reach', {
+    'spread': 'case when e * e > noise or is_robust then ' ~ spread ~ ' else 0 * form[y,y] end'
+  }) %}
+  {% set is_covered = 'e * e <= ' ~ dbt_ols._band_square('spread') ~ ' + noise + tolerance * tolerance' %}
+  {% set errors = dbt_ols._derive(reached, 'errors', {
     'y_gap': y_gap, 'covered': 'cast(' ~ is_covered ~ ' as double)'
   }) %}
   {% set spread = {'y_variance': ('variance', 'y_gap')} %}
@@ -42,11 +49,11 @@
     square_errors=dbt_ols._sum_of(spec, 'e * e'),
     errors=dbt_ols._sum_of(spec, 'e'),
     y_gaps=dbt_ols._sum_of(spec, 'y_gap'),
-    y_origin=('any', origin),
-    has_intercept=('any', 'has_intercept'),
-    status=('any', 'status'),
   )) %}
-  {% set means = dbt_ols._derive(sums, 'means', {'y_mean': 'y_origin + y_gaps / nullif(n_obs, 0)'}) %}
+  {% set own = dbt_ols._only(figures, ['status', 'has_intercept', 'grand_mean' if spec.absorb else 'anchor']) %}
+  {% set means = dbt_ols._derive(dbt_ols._join(sums, own, 'with_figures', 'left'), 'means', {
+    'y_mean': origin ~ ' + y_gaps / nullif(n_obs, 0)'
+  }) %}
 
   {#- n_covered reads every input, so their checks run even under `count(*)`. -#}
   {% set too_large = dbt_ols._raise(spec, ['an error is too large to square. Correct the row or filter it out.']) %}

@@ -132,10 +132,3 @@
   {% set columns = dbt_ols._output_columns() %}
   {% do return(columns[verb] | reject('in', columns.fit) | list) %}
 {% endmacro %}
-
-
-{#- Adds t_critical. A fit that lacks some standard errors has no bands either, so `for_bands` blanks it there. -#}
-{% macro _with_critical_value(model, level, for_bands=false) %}
-  {% set df = "(case when status <> 'no_std_errors' then df end)" if for_bands else 'df' %}
-  {% do return(dbt_ols._with_t_critical(model, level, df, 't_critical')) %}
-{% endmacro %}
