@@ -164,7 +164,9 @@ macros:
   - {name: _mappings, docs: *hidden}
   - {name: _meat_sandwich, docs: *hidden}
   - {name: _merge, docs: *hidden}
+  - {name: _merge_two, docs: *hidden}
   - {name: _merged_arguments, docs: *hidden}
+  - {name: _merged_parts, docs: *hidden}
   - {name: _merged_tallies, docs: *hidden}
   - {name: _merging, docs: *hidden}
   - {name: _merging_specification, docs: *hidden}
@@ -322,7 +324,8 @@ macros:
   - {name: _where_known, docs: *hidden}
   - {name: _whole_fit, docs: *hidden}
   - {name: _whole_times, docs: *hidden}
-  - {name: _window_parts, docs: *hidden}
+  - {name: _window_starts, docs: *hidden}
+  - {name: _window_sums, docs: *hidden}
   - {name: _windows, docs: *hidden}
   - {name: _with_adjusted, docs: *hidden}
   - {name: _with_bands, docs: *hidden}

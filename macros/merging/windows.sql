@@ -3,23 +3,23 @@
   {% set centred = dbt_ols._centre(dbt_ols._pack(sums) if sums.size > 12 else sums) %}
   {% set kept = dbt_ols._merged_tallies(spec) | map('replace', '[k]', '') | list + ['anchor', 'mean_gap', 'a'] %}
   {% set batches = dbt_ols._as_pairs(spec, centred) if centred.listed else dbt_ols._only(centred, kept) %}
-  {% set merged = dbt_ols._merge(spec, dbt_ols._window_parts(spec, batches, kept)) %}
+  {% set merged = dbt_ols._window_sums(spec, batches, kept) %}
   {% do return(dbt_ols._from_pairs(spec, merged) if centred.listed else merged) %}
 {% endmacro %}
 
 
 {#-
-  For each value of the last key, the batches that make up its window: one or two, whatever its length.
+  For each value of the last key, the sums of its window, in a time that does not depend on its length.
 
   The axis is cut into blocks as long as the window (van Herk's method). A window is then the end of one
   block and the start of the next, and each of those is a running merge. Nothing is ever subtracted,
   so a batch of huge values leaves no trace once it is out of the window.
 -#}
-{% macro _window_parts(spec, batches, kept) %}
+{% macro _window_sums(spec, batches, kept) %}
   {% do dbt_ols._stage(batches, 'anchor[i] mean_gap[i] a[i,j]', 'window',
     "A window is the end of one block of the axis and the start of the next. Each is a running merge."
   ) %}
-  {% set order, groups = batches.key_names[-1], batches.key_names[:-1] %}
+  {% set order = batches.key_names[-1] %}
   {% set columns = {'kind': dbt_ols._time_letter(spec.engine, order)} %}
   {% for name, sql in spec.engine.blanks.items() %}
     {% do columns.update({'_ols_' ~ name: sql}) %}
@@ -27,22 +27,35 @@
   {% set guard = dbt_ols._guard([dbt_ols._not_text(spec, batches, order, spec.runs_over.name)]) %}
   {% set steps = dbt_ols._derive(batches, 'steps', columns, keep=kept, where=guard) %}
   {% if not spec.window %}
-    {% do return(dbt_ols._running_merge(spec, steps, groups + [order ~ ' is null'], order ~ ' asc', kept)) %}
+    {% set whole = dbt_ols._derive(steps, 'places', {'place': order, 'block': order ~ ' is null'}) %}
+    {% do return(dbt_ols._merge(spec, dbt_ols._running_merge(spec, whole, kept))) %}
   {% endif %}
 
   {% set placed = dbt_ols._blocks(spec, steps, order) %}
-  {% set forwards = dbt_ols._derive(placed, 'forwards', {'role': '0'}) %}
-  {% set backwards = dbt_ols._derive(placed, 'backwards', {'role': '2', 'place': '-place'}) %}
+  {% set ends = dbt_ols._join(dbt_ols._running_merge(spec, placed, kept), dbt_ols._window_starts(placed), 'ends') %}
+  {% set backwards = dbt_ols._running_merge(spec, dbt_ols._derive(placed, 'reversed', {'place': '-place'}), kept) %}
+  {% set early = {'start': '-place'} %}
+  {% for cell in dbt_ols._each_column(backwards, kept, '{0}') %}
+    {% do early.update({'early_' ~ cell: cell}) %}
+  {% endfor %}
+  {% set starts = dbt_ols._derive(backwards, 'early', early, keep=[], drop=[order]) %}
+  {% do return(dbt_ols._merge_two(spec, dbt_ols._join(
+    ends, dict(starts, key_names=batches.key_names[:-1] + ['start']), 'parts', 'left', never_null=['start']
+  ))) %}
+{% endmacro %}
 
-  {#- An empty batch where the window opens collects the rest of the block before. It sorts ahead of a batch there. -#}
-  {% set empty = dict(dbt_ols._each_column(placed, kept, 'null'), role='1', place='-opening', block='block - 1') %}
-  {% set openings = dbt_ols._derive(placed, 'openings', empty) %}
-  {% set names = kept + ['role', 'place', 'block'] %}
-  {% set entries = dbt_ols._union([(forwards, none), (backwards, none), (openings, none)], 'entries', names) %}
-  {% set merged = dbt_ols._running_merge(
-    spec, entries, groups + ['role = 0', 'block'], 'place asc, role asc', kept + ['role']
-  ) %}
-  {% do return(dbt_ols._derive(merged, 'parts', keep=kept, where='role < 2')) %}
+
+{#- The keys and `start`: the place of the window's first batch in the block before, or NULL if it has none there. -#}
+{% macro _window_starts(placed) %}
+  {% set doubled = dbt_ols._derive(placed, 'doubled', {'is_batch': 'explode(array(true, false))'}) %}
+  {% set marks = dbt_ols._derive(doubled, 'marks', {
+    'place': 'if(is_batch, place, opening + 1)', 'block': 'if(is_batch, block, block - 1)',
+  }, keep=['is_batch']) %}
+  {% set partition = (placed.key_names[:-1] + ['block']) | join(', ') %}
+  {% set found = dbt_ols._derive(marks, 'nearest', {
+    'start': 'min(if(is_batch, place, null)) over (partition by ' ~ partition ~ ' order by place desc)'
+  }) %}
+  {% do return(dbt_ols._derive(found, 'starts', keep=['start'], where='not is_batch')) %}
 {% endmacro %}
 
 
@@ -104,30 +117,39 @@
 
 
 {#-
-  Each batch merged with all before it in its partition (Welford's update, for batches):
+  Each batch merged with all before it in its group's block (Welford's update, for batches):
 
     a[i,j] = Σ a[i,j] + weight·weight_before / (weight + weight_before) · jump[i]·jump[j]
 
   where jump is the batch's mean less the mean before it. Every addend is a sum of squares.
 -#}
-{% macro _running_merge(spec, batches, partition, order, kept) %}
-  {% set ordering = 'partition by ' ~ partition | join(', ') ~ ' order by ' ~ order %}
+{% macro _running_merge(spec, batches, kept) %}
+  {% set groups = batches.key_names[:-1] %}
+  {% set ordering = 'partition by ' ~ (groups + ['block']) | join(', ') ~ ' order by place asc' %}
   {% set so_far = ' over (' ~ ordering ~ ' rows between unbounded preceding and current row)' %}
   {% set before = ' over (' ~ ordering ~ ' rows between unbounded preceding and 1 preceding)' %}
 
-  {% set running = {'own_weight': 'weight', 'base[i]': spec.engine.first_not_null.format('anchor[i]') ~ so_far} %}
-  {% for target, aggregate in dbt_ols._merged_tallies(spec).items() %}
-    {% set function = {'tally': 'sum', 'exact_sum': 'running_sum'}.get(aggregate[0], aggregate[0]) %}
-    {% do running.update({target: function ~ '(' ~ target ~ ')' ~ so_far}) %}
-  {% endfor %}
-  {% set gaps = dbt_ols._derive(dbt_ols._derive(batches, 'based', running), 'gaps', {
+  {#- Each block's first batch comes from a join, since every step with a window sorts the rows again. -#}
+  {% set entry = dbt_ols._struct(spec.engine, {'place': 'place', 'value': 'anchor[i]'}) %}
+  {% set firsts = dbt_ols._aggregate(dict(batches, key_names=groups), 'firsts', {
+    'first[i]': ('min', 'case when weight > 0 then ' ~ entry ~ ' end')
+  }, ['block']) %}
+  {% set bases = dbt_ols._derive(firsts, 'bases', {'base[i]': 'first[i].value'}, keep=[]) %}
+  {% set based = dbt_ols._join(batches, bases, 'based') %}
+  {% set gaps = dbt_ols._derive(based, 'gaps', {
     'gap[i]': 'anchor[i] - base[i] + mean_gap[i]',
     'mean[i]': 'anchor[i] + mean_gap[i]',
   }) %}
-  {% set totals = dbt_ols._derive(gaps, 'running_totals', {
-    'weight_before': 'running_sum(own_weight)' ~ before,
-    'gaps_before[i]': 'coalesce(running_sum(own_weight * gap[i])' ~ before ~ ', 0)',
-    'means_before[i]': 'coalesce(running_sum(own_weight * mean[i])' ~ before ~ ', 0)',
+  {% set running = {
+    'weight_before': 'running_sum(weight)' ~ before,
+    'gaps_before[i]': 'coalesce(running_sum(weight * gap[i])' ~ before ~ ', 0)',
+    'means_before[i]': 'coalesce(running_sum(weight * mean[i])' ~ before ~ ', 0)',
+  } %}
+  {% for target, aggregate in dbt_ols._merged_tallies(spec).items() if target != 'weight' %}
+    {% do running.update({target: aggregate[0] | replace('tally', 'sum') ~ '(' ~ target ~ ')' ~ so_far}) %}
+  {% endfor %}
+  {% set totals = dbt_ols._derive(dbt_ols._derive(gaps, 'running_totals', running), 'weights', {
+    'own_weight': 'weight', 'weight': 'coalesce(weight_before + weight, weight_before, weight)',
   }) %}
 
   {#- The first batch is the anchor, unless it is an outlier and zero is nearer. -#}
@@ -144,5 +166,5 @@
   {% do return(dbt_ols._derive(anchored, 'running', {
     'mean_gap[i]': '(total_before[i] + coalesce(own_weight * gap[i], 0)) / weight',
     'a[i,j]': 'running_sum(a[i,j] + ' ~ addend ~ ')' ~ so_far,
-  }, keep=kept)) %}
+  }, keep=kept + ['place'])) %}
 {% endmacro %}
