@@ -11,24 +11,26 @@
 {#-
   Adds what a linear combination needs of a fit:
 
-    entry[k]           each slot's struct in `terms`; NULL for a reference level
+    term_place[k]      each slot's place in `terms`, and entry[k] its struct there; NULL for a reference level
     height             the prediction where every slot is at its anchor
     scale, form[i,j]   the covariance is their product
 -#}
 {% macro _with_entries(spec, model) %}
-  {% set places = dbt_ols._record_list(spec, 'terms', 'int') %}
-  {% set entered = dbt_ols._derive(model, 'entries', {
-    'entry': 'transform(' ~ places ~ ', place -> element_at(terms, nullif(place, 0)))',
+  {% set placed = dbt_ols._derive(model, 'term_places', {
+    'term_place': 'transform(' ~ dbt_ols._record_list(spec, 'terms', 'int') ~ ', place -> nullif(place, 0))'
+  }) %}
+  {% set entered = dbt_ols._derive(placed, 'entries', {
+    'entry': 'transform(term_place, place -> element_at(terms, place))',
     'height': 'anchor[y] + mean_gap[y]',
     'scale': 'case when is_robust then 1e0 else sigma * sigma end',
     'form': 'coalesce(covariance, inverse)',
   }) %}
-  {% do return(dbt_ols._as_arrays(entered, model.size, 'entry[k] form[i,j]')) %}
+  {% do return(dbt_ols._as_arrays(entered, model.size, 'term_place[k] entry[k] form[i,j]')) %}
 {% endmacro %}
 
 
-{#- The formula for whether a slot is a level that others are measured from, in this group. -#}
-{% macro _is_baseline(slot) %}
-  {% set stands_in = "endswith(entry[{0}].term, '=' || entry[{0}].reference_level) and entry[{0}].estimate is null" %}
-  {% do return(('high[{0}] > 0 and (entry[{0}].term is null or ' ~ stands_in ~ ')').format(slot)) %}
+{#- The formula for whether a slot, with its `entry`, is a level that others are measured from in this group. -#}
+{% macro _is_baseline(slot, entry) %}
+  {% set stands_in = "endswith({1}.term, '=' || {1}.reference_level) and {1}.estimate is null" %}
+  {% do return(('high[{0}] > 0 and ({1}.term is null or ' ~ stands_in ~ ')').format(slot, entry)) %}
 {% endmacro %}

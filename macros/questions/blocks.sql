@@ -14,7 +14,8 @@
     'slots': 'filter(element_at(predictor_slots, place), slot -> entry[slot].estimate is not null)',
   }) %}
 
-  {% set is_lost = 'entry[slot].estimate is null and high[slot] > 0 and not (' ~ dbt_ols._is_baseline('slot') ~ ')' %}
+  {% set is_baseline = dbt_ols._is_baseline('slot', 'entry[slot]') %}
+  {% set is_lost = 'entry[slot].estimate is null and high[slot] > 0 and not (' ~ is_baseline ~ ')' %}
   {% set squares = 'element_at(inverse, shiftright(y * (y + 1), 1) + slot)' %}
   {% set vif = 'inverse[slot,slot] * coalesce(' ~ squares ~ ', 1 / inverse[slot,slot])' %}
   {% do return(dbt_ols._derive(chosen, 'block', {
@@ -35,7 +36,7 @@
   {% set few = [3, blocks.query.engine.most_column_terms] | min %}
   {% set routed = dbt_ols._derive(blocks, 'routed', {
     'slopes': 'slope', 'forms': 'form', 'n_listed': 'case when n_tested > ' ~ few ~ ' then n_tested end',
-  }, drop='entry anchor mean_gap slope low high inverse covariance form'.split()) %}
+  }, drop=['slope', 'form', 'covariance']) %}
   {% set slots = [] %}
   {% for place in range(1, few + 2) %}
     {% do slots.append('element_at(slots, ' ~ place ~ ')') %}

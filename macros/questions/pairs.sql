@@ -48,13 +48,15 @@
 {#- Adds the slot `name` of the level at `place`; and name_place, name_label, name_has_estimate and name_has_error. -#}
 {% macro _with_level(frame, name, place) %}
   {% set placed = dbt_ols._derive(frame, name ~ '_place', {name ~ '_place': place}) %}
+  {% set slot = 'element_at(slots, ' ~ name ~ '_place)' %}
   {% set slotted = dbt_ols._derive(placed, name ~ '_slot', {
-    name: 'element_at(slots, ' ~ name ~ '_place)', name ~ '_label': 'element_at(labels, ' ~ name ~ '_place)',
+    name: slot,
+    name ~ '_label': 'element_at(labels, ' ~ name ~ '_place)',
+    'level_entry': 'element_at(terms, element_at(term_place, ' ~ slot ~ '))',
   }) %}
-  {% set has = 'coalesce(entry[{}].{} is not null or {}, false)' %}
+  {% set has = 'coalesce(level_entry.{} is not null or ' ~ dbt_ols._is_baseline(name, 'level_entry') ~ ', false)' %}
   {% do return(dbt_ols._derive(slotted, name ~ '_level', {
-    name ~ '_has_estimate': has.format(name, 'estimate', dbt_ols._is_baseline(name)),
-    name ~ '_has_error': has.format(name, 'std_error', dbt_ols._is_baseline(name)),
+    name ~ '_has_estimate': has.format('estimate'), name ~ '_has_error': has.format('std_error'),
   })) %}
 {% endmacro %}
 

@@ -5,7 +5,7 @@
     predicted_gap   the prediction, less anchor[y]; NULL for a missing predictor or a level the group never had
     e               the residual, if the verb has y
     w               the row's weight; NULL if the fit needs one and none is given
-    spread          z'·form·z with z[y] = 1, where form is t² times the fit's covariance, or (X'X)⁻¹ without a `level`
+    spread          z'·form·z with z[y] = 1, where form is t²·covariance, or (X'X)⁻¹ without a `level`
     noise           t²·sigma² / w, if there is a `level`
 
   Also returns the `_passes` check of the data's columns; and the model, whose `figures` are its table for each group.

@@ -16,15 +16,18 @@
   The group's own `figures` are joined to the sums, since each column that is joined to the rows costs as much as a sum.
 -#}
 {% macro _error_totals(spec, scored, figures) %}
-  {% do dbt_ols._stage(scored, 'e z[k] form[i,j] noise', 'totals', "Each group's errors, and the spread of its y.") %}
+  {% do dbt_ols._stage(scored, 'e z[k] form[i,j] spread noise', 'totals', "Each group's errors, and the spread of its y.") %}
   {#- A level's anchor would take its effect out of y. -#}
   {% set origin = 'grand_mean' if spec.absorb else 'anchor[y]' %}
   {% set y_gap = 'value[y] - ' ~ origin ~ ' + rest[y] + 0 * e' %}
-  {#- An error within the noise is covered whatever its spread, unless that is unknown or may be negative. -#}
+  {#-
+    An error within the noise is covered whatever its spread, unless that is unknown or may be negative.
+    With one predictor, the test costs more than it saves.
+  -#}
   {% set spread = dbt_ols._quadratic_form(scored, dbt_ols._largest_first(spec)) %}
   {% set reached = dbt_ols._derive(scored, 'reach', {
     'spread': 'case when e * e > noise or is_robust then ' ~ spread ~ ' else 0 * form[y,y] end'
-  }) %}
+  }) if spec.predictors | length > 1 else scored %}
   {% set is_covered = 'e * e <= ' ~ dbt_ols._band_square('spread') ~ ' + noise + tolerance * tolerance' %}
   {% set errors = dbt_ols._derive(reached, 'errors', {
     'y_gap': y_gap, 'covered': 'cast(' ~ is_covered ~ ' as double)'

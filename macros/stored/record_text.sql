@@ -38,7 +38,8 @@
 
 {#- The formula for the list of a record's items, as `kind`: text, int or double. -#}
 {% macro _record_list(spec, key, kind) %}
-  {% set item = dbt_ols._unescaped('item') if kind == 'text' else 'try_cast(item as ' ~ kind ~ ')' %}
+  {% set text = "if(contains(item, '%'), " ~ dbt_ols._unescaped('item') ~ ', item)' %}
+  {% set item = text if kind == 'text' else 'try_cast(item as ' ~ kind ~ ')' %}
   {% do return('transform(split(' ~ dbt_ols._record(spec, key) ~ ", ','), item -> " ~ item ~ ')') %}
 {% endmacro %}
 
