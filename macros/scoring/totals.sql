@@ -16,7 +16,9 @@
   The group's own `figures` are joined to the sums, since each column that is joined to the rows costs as much as a sum.
 -#}
 {% macro _error_totals(spec, scored, figures) %}
-  {% do dbt_ols._stage(scored, 'e z[k] form[i,j] spread noise', 'totals', "Each group's errors, and the spread of its y.") %}
+  {% do dbt_ols._stage(
+    scored, 'e z[k] form[i,j] spread noise', 'totals', "Each group's errors, and the spread of its y."
+  ) %}
   {#- A level's anchor would take its effect out of y. -#}
   {% set origin = 'grand_mean' if spec.absorb else 'anchor[y]' %}
   {% set y_gap = 'value[y] - ' ~ origin ~ ' + rest[y] + 0 * e' %}
