@@ -21,7 +21,7 @@ macros:
   - {name: _as_pairs, docs: *hidden}
   - {name: _ask, docs: *hidden}
   - {name: _at_level, docs: *hidden}
-  - {name: _band_variance, docs: *hidden}
+  - {name: _band_square, docs: *hidden}
   - {name: _bare_specification, docs: *hidden}
   - {name: _beside, docs: *hidden}
   - {name: _beside_effects, docs: *hidden}
@@ -29,6 +29,7 @@ macros:
   - {name: _beta_fraction, docs: *hidden}
   - {name: _beta_ratio, docs: *hidden}
   - {name: _bindings, docs: *hidden}
+  - {name: _block_test, docs: *hidden}
   - {name: _blocks, docs: *hidden}
   - {name: _by_calendar, docs: *hidden}
   - {name: _call_in_header, docs: *hidden}
@@ -63,6 +64,7 @@ macros:
   - {name: _dense_rows, docs: *hidden}
   - {name: _dense_units, docs: *hidden}
   - {name: _derive, docs: *hidden}
+  - {name: _difference, docs: *hidden}
   - {name: _direct_sandwich, docs: *hidden}
   - {name: _distinct_links, docs: *hidden}
   - {name: _distribution_route, docs: *hidden}
@@ -166,7 +168,9 @@ macros:
   - {name: _may_be_unstable, docs: *hidden}
   - {name: _meat_sandwich, docs: *hidden}
   - {name: _merge, docs: *hidden}
+  - {name: _merge_two, docs: *hidden}
   - {name: _merged_arguments, docs: *hidden}
+  - {name: _merged_parts, docs: *hidden}
   - {name: _merged_tallies, docs: *hidden}
   - {name: _merging, docs: *hidden}
   - {name: _merging_specification, docs: *hidden}
@@ -278,6 +282,7 @@ macros:
   - {name: _sql_words, docs: *hidden}
   - {name: _stage, docs: *hidden}
   - {name: _stand_in, docs: *hidden}
+  - {name: _std_error, docs: *hidden}
   - {name: _store_model, docs: *hidden}
   - {name: _store_moments, docs: *hidden}
   - {name: _stored_arguments, docs: *hidden}
@@ -329,13 +334,15 @@ macros:
   - {name: _where_known, docs: *hidden}
   - {name: _whole_fit, docs: *hidden}
   - {name: _whole_times, docs: *hidden}
-  - {name: _window_parts, docs: *hidden}
+  - {name: _window_starts, docs: *hidden}
+  - {name: _window_sums, docs: *hidden}
   - {name: _windows, docs: *hidden}
   - {name: _with_adjusted, docs: *hidden}
+  - {name: _with_bands, docs: *hidden}
+  - {name: _with_block_test, docs: *hidden}
   - {name: _with_bounds, docs: *hidden}
   - {name: _with_breusch_pagan, docs: *hidden}
   - {name: _with_clause, docs: *hidden}
-  - {name: _with_critical_value, docs: *hidden}
   - {name: _with_diagnostics, docs: *hidden}
   - {name: _with_entries, docs: *hidden}
   - {name: _with_f_p_value, docs: *hidden}
@@ -344,6 +351,7 @@ macros:
   - {name: _with_form, docs: *hidden}
   - {name: _with_group_totals, docs: *hidden}
   - {name: _with_incomplete_beta, docs: *hidden}
+  - {name: _with_level, docs: *hidden}
   - {name: _with_lift, docs: *hidden}
   - {name: _with_order, docs: *hidden}
   - {name: _with_own_terms, docs: *hidden}

@@ -26,16 +26,20 @@
 {% endmacro %}
 
 
-{#- The formula for a record of the column `records`, as it is stored. It is '' if there is none. -#}
+{#-
+  The formula for a record of the column `records`, as it is stored. It is '' if there is none.
+  DuckDB runs a single function once for each distinct stored text, but a chain of them for every row.
+-#}
 {% macro _record(spec, key) %}
-  {% set opening = dbt_ols._literal(spec.engine, dbt_ols._records_text({key: ['']})) %}
-  {% do return('split_part(split_part(records, ' ~ opening ~ ", 2), ';', 1)") %}
+  {% set pattern = '\\Q' ~ dbt_ols._records_text({key: ['']}) ~ '\\E([^;]*)' %}
+  {% do return('regexp_extract(records, ' ~ dbt_ols._literal(spec.engine, pattern) ~ ', 1)') %}
 {% endmacro %}
 
 
 {#- The formula for the list of a record's items, as `kind`: text, int or double. -#}
 {% macro _record_list(spec, key, kind) %}
-  {% set item = dbt_ols._unescaped('item') if kind == 'text' else 'try_cast(item as ' ~ kind ~ ')' %}
+  {% set text = "if(contains(item, '%'), " ~ dbt_ols._unescaped('item') ~ ', item)' %}
+  {% set item = text if kind == 'text' else 'try_cast(item as ' ~ kind ~ ')' %}
   {% do return('transform(split(' ~ dbt_ols._record(spec, key) ~ ", ','), item -> " ~ item ~ ')') %}
 {% endmacro %}
 
