@@ -1,7 +1,8 @@
 {#-
   The same rows with columns added or redefined. Formulas see the input's columns only.
   All others are carried, the user's included, but those in `drop`; or, given `keep`, only those and the keys.
-  A step that `continues` is the only reader of the one before, so the two may be written as one select.
+  A step that `continues` is the only reader of the one before, and reads no formula of it that can raise an error
+  or is slow. The two may then be written as one select.
 -#}
 {% macro _derive(frame, name, definitions={}, drop=[], keep=none, where=none, pivot=none, continues=false) %}
   {% set jobs, defined = dbt_ols._define(frame, definitions, pivot) %}

@@ -22,7 +22,7 @@
   {% endfor %}
   {% set masked = dbt_ols._derive(numbers, 'masked', {
     'mask': 'if(' ~ tests | join(' and ') ~ ', 0e0, null)'
-  }, continues=true) %}
+  }, continues=not factors) %}
 
   {% set values = [] %}
   {% for n, level in dbt_ols._column_inputs(spec) %}

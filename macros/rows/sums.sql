@@ -65,7 +65,8 @@
   {% set mean, shift = ('mean[i]', 'anchor[i] - mean[i] + ') if spec.keyed else ('anchor[i]', '') %}
   {% set has_moved = 'any{i: abs(' ~ shift ~ 'total[i] / weight)
     > CHANGED_SHARE * sqrt(product[i,i] / weight) + CHANGED_FLOOR * abs(' ~ mean ~ ')}' %}
-  {% do return(dbt_ols._centre(revisited, {'has_changed': 'coalesce(n_again, 0) <> n_obs or ' ~ has_moved})) %}
+  {% set has_changed = 'coalesce(n_again, 0) <> n_obs or ' ~ has_moved %}
+  {% do return(dbt_ols._centre(revisited, {'has_changed': has_changed}, continues=true)) %}
 {% endmacro %}
 
 
@@ -94,7 +95,7 @@
 
 
 {#- a[i,j] = Σ w·(value[i] − mean[i])·(value[j] − mean[j]): covariances, but for the divisor. And `others`. -#}
-{% macro _centre(sums, others={}) %}
+{% macro _centre(sums, others={}, continues=false) %}
   {% do dbt_ols._stage(sums, 'weight anchor[i] total[i] product[i,j]') %}
   {% do return(dbt_ols._derive(sums, 'centred', dict({
     'mean_gap[i]': 'total[i] / weight',
@@ -102,5 +103,5 @@
     'a[i,j]': 'product[i,j] - total[i] * total[j] / weight',
     'scale[i]': 'product[i,i]',
     'squares[i]': 'product[i,i] + weight * anchor[i] * anchor[i]',
-  }, **others), drop=['total', 'product'], continues=true)) %}
+  }, **others), drop=['total', 'product'], continues=continues)) %}
 {% endmacro %}

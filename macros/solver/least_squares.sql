@@ -8,7 +8,7 @@
   Returns the columns of `_solution_names`.
 -#}
 {% macro _least_squares(spec, rows) %}
-  {% set centred = dbt_ols._centre(dbt_ols._first_sums(spec, rows)) %}
+  {% set centred = dbt_ols._centre(dbt_ols._first_sums(spec, rows), continues=true) %}
   {% set solved = dbt_ols._solve(spec, centred, dbt_ols._within_range(spec)) %}
   {% set first = dbt_ols._with_verdict(solved, dbt_ols._first_doubts(spec) + dbt_ols._roughness()) %}
 

@@ -13,7 +13,8 @@
   ) %}
   {% set coarse = dbt_ols._coarse_fit(groups) %}
   {% set doubtful = dbt_ols._derive(coarse, 'doubtful', where='needs_more') %}
-  {% set residuals = dbt_ols._with_residuals(spec, dbt_ols._beside_fit(spec, rows, doubtful, is_few=true)) %}
+  {% set beside = dbt_ols._beside_fit(spec, rows, doubtful, is_few=true) %}
+  {% set residuals = dbt_ols._with_residuals(spec, beside, continues=true) %}
   {% set w = dbt_ols._times_weight(spec) %}
   {% set sums = dbt_ols._gap_sums(spec, residuals, {
     'e_sum': ('exact_sum', w ~ 'e'), 'e_squares': ('exact_sum', w ~ 'e * e'),
@@ -107,14 +108,14 @@
 
 
 {#- Adds gap[i], from the origin, and e, the residual. -#}
-{% macro _with_residuals(spec, rows) %}
+{% macro _with_residuals(spec, rows, continues=false) %}
   {% do dbt_ols._stage(rows, 'value[i] rest[i] cutter[i] origin[i] coarse[k] fine[k] bias') %}
   {% set levels = spec.keyed | map(attribute='index') | list %}
   {% set coarse_levels = ' - level_coarse_' ~ levels | join(' - level_coarse_') if levels else '' %}
   {% set fine_levels = ' - level_fine_' ~ levels | join(' - level_fine_') if levels else '' %}
   {% set cut = dbt_ols._derive(rows, 'cut', {
     'head[i]': '(value[i] + cutter[i]) - cutter[i]', 'gap[i]': 'value[i] - origin[i] + rest[i]',
-  }, continues=true) %}
+  }, continues=continues) %}
   {% set exact_part = 'head[y] - origin[y] - sum{m: coarse[m] * (head[m] - origin[m])}' ~ coarse_levels ~ ' - bias' %}
   {% set small_part = 'value[y] - head[y] + rest[y]
     - sum{m: coarse[m] * (value[m] - head[m] + rest[m]) + fine[m] * gap[m]}' ~ fine_levels %}

@@ -2,7 +2,7 @@
 {% macro _fit_table(spec, inference, own) %}
   {% do dbt_ols._stage(inference, 'df_test slope_variance[k] intercept_variance f_statistic', 'fit') %}
   {% set tested = dbt_ols._with_f_p_value(
-    dbt_ols._fit_figures(spec, inference), 'f_statistic', 'n_slopes', 'df_test', 'f_tail'
+    dbt_ols._fit_figures(spec, inference), 'f_statistic', 'n_slopes', 'df_test', 'f_tail', continues=true
   ) %}
   {% set has_one_term = spec.terms | length == 1 %}
   {% set correlation = 'if(df_residual > 0, correlation, null)' if dbt_ols._needs_correlation(spec)

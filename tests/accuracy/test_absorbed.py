@@ -4,10 +4,11 @@ import itertools
 import math
 import random
 
+import numpy as np
 import pytest
 from scipy.special import stdtrit
 
-from support.calls import few_on_spark
+from support.calls import Call, few_on_spark
 from support.figures import BANDS, DIAGNOSTICS, expect, one, where
 from support.panels import panels
 from support.promise import Verdict, assert_kept, judge_fit, owed
@@ -75,6 +76,55 @@ LARGE = {
 )
 def test_effects_a_billion_times_the_variation_within(warehouse, name, large):
     assert_mostly_ok(judge_fit(warehouse, MODELS[name], panels(25, 1, large=LARGE[large])))
+
+
+@duckdb_only
+@pytest.mark.parametrize("size", [1e2, 1e3, 1e4, 1e6])
+@pytest.mark.parametrize("name", ["one", "one, its own clusters", "two", "two, weights and levels"])
+def test_effects_on_either_side_of_what_one_pass_can_hold(warehouse, name, size):
+    large = LARGE["x and y by both" if name.startswith("two") else "x and y by unit"]
+    assert_mostly_ok(judge_fit(warehouse, MODELS[name], panels(15, 4, large=large, size=size)))
+
+
+@duckdb_only
+@pytest.mark.parametrize("effects", [["unit"], ["unit", "t"]], ids=["one", "two"])
+def test_a_large_panel_keeps_a_strong_slope_and_a_weak_one(warehouse, effects):
+    """Logged sales lie far from 0. In a balanced panel, demeaning is the fit with dummies."""
+    rng = np.random.default_rng(8)
+    shape = (2000, 100)
+    price, noise = rng.normal(2, 0.1, shape) + rng.normal(0, 0.5, (2000, 1)), rng.normal(size=shape)
+    sales = 10 - 1.5 * price + rng.normal(0, 1, (2000, 1)) + rng.normal(0, 0.2, shape)
+    unit, t = np.indices(shape)
+    columns = {"unit": unit, "t": t, "price": price, "noise": 50 + noise, "y": sales}
+    warehouse.load("panel", {name: values.ravel() for name, values in columns.items()})
+
+    def within(name):
+        values = columns[name].astype(np.longdouble)
+        for axis in (1, 0)[: len(effects)]:
+            values = values - values.mean(axis, keepdims=True)
+        return values.ravel()
+
+    for x in ("price", "noise"):
+        slope = (within(x) * within("y")).sum() / (within(x) ** 2).sum()
+        fit = one(warehouse.rows(Call("fit", "panel", y="y", x=x, absorb=effects).select()))
+        rss = ((within("y") - slope * within(x)) ** 2).sum()
+        expect(fit, slope=float(slope), sigma=math.sqrt(rss / fit["df_residual"]))
+
+
+@duckdb_only
+def test_second_levels_with_one_hash_are_kept_apart(warehouse):
+    """As 128-bit integers, -1 and 0 hash alike, so two kinds of unit would seem to be one."""
+    assert one(warehouse.rows("select hash(-1::hugeint) = hash(0::hugeint) as alike"))["alike"]
+    rng = random.Random(1)
+    rows = [
+        {"unit": unit, "t": t, "x1": rng.gauss(t, 1), "y": rng.gauss(3 * t, 1)}
+        for unit in range(6)
+        for t in (-(unit % 2), 1, 2)
+    ]
+    exact = judge_fit(warehouse, MODELS["two"], {0: rows})[0].exact
+    warehouse.load("periods", table_of({0: rows}))
+    call = Call("fit", "periods", y="y", x="x1", absorb={"unit": "unit", "t": "t::hugeint"})
+    expect(one(warehouse.rows(call.select())), sigma=exact.sigma)
 
 
 @duckdb_only

@@ -87,6 +87,22 @@ def test_a_formula_means_what_it_says(warehouse, formula, expected, listed):
     assert answers(warehouse, derived(formula), listed) == expected
 
 
+ONE_TERM = "(select 1 as key_1, 2 as weight, 3 as value_1, 4 as value_y)"
+CHAINS = {
+    "new name": ("{'twice': '2 * weight'}", "twice + value[1]", 7),
+    "redefined name": ("{'weight': '10 * weight'}", "weight + value[1]", 23),
+    "redefined array": ("{'value[i]': '-value[i]'}", "value[y]", -4),
+}
+
+
+@pytest.mark.parametrize(("first", "formula", "expected"), CHAINS.values(), ids=CHAINS)
+def test_a_step_that_continues_sees_the_step_before(warehouse, first, formula, expected):
+    before = f"dbt_ols._derive(inputs, 'before', {first})"
+    step = f"dbt_ols._derive({before}, 'step', {{'answer': {formula!r}}}, continues=true)"
+    query = step_query(step, ONE_TERM, 1, False, (), weight="", value="i")
+    assert [row["answer"] for row in warehouse.rows(query)] == [expected]
+
+
 @each_form
 @pytest.mark.parametrize(
     ("kind", "whole", "by_group"),
@@ -116,6 +132,10 @@ def test_the_sql_opens_with_the_call_and_has_short_lines(warehouse, call, materi
     lines = warehouse.compile(call.select(), materialized).splitlines()
     assert lines[1] == f"-- dbt_ols.{call.verb}"
     assert max(lines, key=len)[160:] == ""
+
+
+def test_a_one_term_fit_is_short_enough_to_read(warehouse):
+    assert len(warehouse.compile(CALLS["one term"].select())) <= 16_000
 
 
 def test_a_fit_names_its_terms_and_its_passes(warehouse):

@@ -7,10 +7,11 @@ from support.samples import REGIONS, punch_holes
 SHAPES = ("balanced", "unbalanced", "staggered", "disconnected", "singletons")
 
 
-def panels(count, seed=0, *, large=(), copies=False):
-    """Group number → rows. `large` has the (column, effect) pairs whose effects are 1e9."""
+def panels(count, seed=0, *, large=(), size=1e9, copies=False):
+    """Group number → rows. `large` has the (column, effect) pairs with effects of `size`."""
+    sizes = dict.fromkeys(large, size)
     return {
-        g: panel(random.Random(f"{seed}/{g}"), SHAPES[g % len(SHAPES)], large, copies)
+        g: panel(random.Random(f"{seed}/{g}"), SHAPES[g % len(SHAPES)], sizes, copies)
         for g in range(count)
     }
 
@@ -29,11 +30,11 @@ def cells_of(rng, shape):
     return grid
 
 
-def panel(rng, shape, large, copies):
+def panel(rng, shape, sizes, copies):
     """`c` is a cluster that crosses the units, and `block` one in which they are nested."""
     cells, decades = cells_of(rng, shape), rng.choice([0, 1, 2])
     effects = {
-        (column, effect, level): rng.gauss(0, 1e9 if (column, effect) in large else 2)
+        (column, effect, level): rng.gauss(0, sizes.get((column, effect), 2))
         for column in ("x1", "x2", "y")
         for effect in ("unit", "t")
         for level in range(13)
