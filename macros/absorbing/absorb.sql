@@ -11,7 +11,7 @@
 -#}
 {% macro _absorbed_least_squares(spec, rows) %}
   {% do dbt_ols._stage(rows, 'value[i] mask', 'effects', "Each level's effect on y and on every term.") %}
-  {% set coarse = dbt_ols._fit_effects(spec, rows, with_products=true) %}
+  {% set coarse = dbt_ols._fit_effects(spec, rows, is_coarse=true) %}
 
   {% do dbt_ols._stage(rows, '', 'pass1', 'Pass 1. a = sum(w * value * value) - what the effects explain.') %}
   {% set sums = dbt_ols._sums_less_effects(spec, rows, coarse.groups) %}

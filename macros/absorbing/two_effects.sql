@@ -8,16 +8,19 @@
 
   `cells` has the sums for each pair of levels, and `first` the first effect's means.
   Returns the two tables, and for each group n_levels_2, n_components, n_unsettled and leftover[i];
-  and if `with_products`, explained_2[i,j] and drift[i].
+  and if `is_coarse`, explained_2[i,j] and drift[i].
 -#}
-{% macro _two_effects(spec, cells, first, weight, with_products) %}
+{% macro _two_effects(spec, cells, first, weight, is_coarse) %}
   {% set used = dbt_ols._derive(dict(cells, is_rows=true), 'pairs', {'link': weight}, where='n_obs > 0') %}
   {% set start = dbt_ols._first_state(spec, used, first) %}
   {% set sorted, links = dbt_ols._distinct_links(used, first, start) %}
   {% do dbt_ols._stage(start, '', comment='Conjugate gradients for the second effect, until each group is_done.') %}
-  {% set state = dbt_ols._open_loop(start, 'turns') %}
-  {% set next = dbt_ols._next_state(state, dict(links, query=state.query)) %}
-  {% set second = dbt_ols._close_loop(start, state, next, 'turns') %}
+  {#- DuckDB runs a loop with a small state on one thread, so the turns that nearly every fit needs come before it. -#}
+  {% set begun = dbt_ols._next_state(dbt_ols._next_state(start, links), links) if is_coarse else start %}
+  {% set state = dbt_ols._open_loop(begun, 'turns') %}
+  {% set live = dbt_ols._derive(state, 'live', where='not is_done') %}
+  {% set next = dbt_ols._next_state(live, dict(links, query=state.query)) %}
+  {% set second = dbt_ols._close_loop(begun, state, next, 'turns') %}
 
   {% set pushed = dbt_ols._push_to_first(links, second, 'effect_2') %}
   {% set by_example = dbt_ols._derive(
@@ -36,7 +39,7 @@
   {% do totals.update({
     'explained_2[i,j]': ('exact_sum', 'target[i] * effect_2[j] + effect_2[i] * residual[j]'),
     'drift[i]': ('sum', 'turn * level_weight_2 * effect_2[i] * effect_2[i]'),
-  } if with_products else {}) %}
+  } if is_coarse else {}) %}
   {% set counted = dbt_ols._aggregate(dict(second, key_names=cells.key_names), 'second_counts', totals) %}
   {% set table = dbt_ols._only(second, ['effect_2', 'level_weight_2', 'level_obs_2', 'component_2']) %}
   {% do return(([corrected, table], counted)) %}
@@ -75,8 +78,7 @@
 
 
 {#- One turn. A column that has met its goal stays as it is: further steps would only chase rounding. -#}
-{% macro _next_state(state, links) %}
-  {% set live = dbt_ols._derive(state, 'live', where='not is_done') %}
+{% macro _next_state(live, links) %}
   {% set pushed = dbt_ols._push_to_first(links, live, 'direction') %}
   {% set returned = dbt_ols._aggregate(dbt_ols._join(links, pushed, 'links_back', never_null=['level_1']), 'returned', {
     'back[i]': ('exact_sum', 'link * pushed[i]'), 'label': ('min', 'label'),
@@ -105,7 +107,7 @@
     'turn': 'turn + 1',
     'is_settled': is_settled,
     'is_done': '(' ~ is_settled ~ ') or turn + 1 >= MOST_STEPS',
-  })) %}
+  }, keep=live.columns)) %}
 {% endmacro %}
 
 
