@@ -86,6 +86,7 @@ macros:
   - {name: _expression_records, docs: *hidden}
   - {name: _expressions, docs: *hidden}
   - {name: _fault, docs: *hidden}
+  - {name: _fenced, docs: *hidden}
   - {name: _filled_in, docs: *hidden}
   - {name: _find_predictor, docs: *hidden}
   - {name: _fingerprint, docs: *hidden}

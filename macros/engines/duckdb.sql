@@ -45,6 +45,7 @@
     'small_right_side': '',
     'reads_neighbours': true,
     'union_by_name': 'union all by name',
+    'fence': 'random() < 2',
     'has_loops': true,
     'most_column_terms': 6,
     'most_direct_terms': 3,

@@ -44,6 +44,7 @@
     'small_right_side': '/*+ broadcast(r) */ ',
     'reads_neighbours': false,
     'union_by_name': none,
+    'fence': none,
     'has_loops': false,
     'most_column_terms': 2,
     'most_direct_terms': 64,

@@ -87,7 +87,8 @@
   {% for k in range(1, rows.size + 1) %}
     {% do terms.append('gap[{0}] - shift[{0}]'.format(k)) %}
   {% endfor %}
-  {% set centred = dbt_ols._derive(dbt_ols._with_residuals(spec, within), 'centred', {'z[i]': terms + ['1e0']}) %}
+  {% set residuals = dbt_ols._with_residuals(spec, dbt_ols._fenced(within)) %}
+  {% set centred = dbt_ols._derive(residuals, 'centred', {'z[i]': terms + ['1e0']}) %}
   {% set w = 'given_weight * ' if spec.weights else '' %}
   {% if not with_form %}
     {% do return(dbt_ols._derive(centred, 'scores', {'scaled_e': w ~ 'e'})) %}

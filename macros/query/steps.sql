@@ -68,6 +68,13 @@
 {% endmacro %}
 
 
+{#- The same rows. With many terms, DuckDB would copy their formulas into every product that is summed of them. -#}
+{% macro _fenced(rows) %}
+  {% set fence = rows.size > 2 and rows.query.engine.fence %}
+  {% do return(dbt_ols._derive(rows, 'fenced', where=fence) if fence else rows) %}
+{% endmacro %}
+
+
 {#- The same CTE, as a join's right side that offers only its keys and the columns `names`. -#}
 {% macro _only(frame, names) %}
   {% set columns = {} %}
