@@ -290,6 +290,7 @@ macros:
   - {name: _summarise, docs: *hidden}
   - {name: _sums_by_level, docs: *hidden}
   - {name: _sums_with_gradient, docs: *hidden}
+  - {name: _sums_with_levels, docs: *hidden}
   - {name: _sweep, docs: *hidden}
   - {name: _sweep_columns, docs: *hidden}
   - {name: _sweep_list, docs: *hidden}

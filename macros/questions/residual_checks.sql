@@ -82,26 +82,26 @@
 {#-
   The `sums` of each group, and `explained`: the sum of squares of r² that the terms explain, g'·inverse·g,
   where g = Σ z·(r² − its mean, (n − rank) / n).
-  The rows are summed by cell, so that a level adds to its own slot alone.
+  Each frame has one reader, as Spark would copy the plan of the rows, and so of the fit, for a second.
 -#}
 {% macro _sums_with_gradient(spec, rows, sums, model) %}
   {% set excess = '(r * r - 1 + rank / n_fitted)' %}
-  {% set by_cell = dict(sums, **{
-    'excess': dbt_ols._sum_of(spec, excess), 'z_excess[k]': dbt_ols._sum_of(spec, 'z[k] * ' ~ excess),
-  }) %}
-  {% set slots, pairs = [], [] %}
-  {% for predictor in spec.predictors %}
+  {% set with_terms = dict(sums, **{'z_excess[k]': dbt_ols._sum_of(spec, 'z[k] * ' ~ excess)}) %}
+  {% set numbers = [] %}
+  {% for predictor in spec.predictors | rejectattr('levels') %}
     {% set slot = 'slot_' ~ predictor.index %}
-    {% set cell = spec.predictors[:loop.index] | rejectattr('levels') | list | length %}
-    {% do slots.append(slot) %}
-    {% do pairs.append((slot, 'excess' if predictor.levels else 'z_excess[' ~ cell ~ ']')) %}
+    {% do with_terms.update({slot: ('any', slot)}) %}
+    {% do numbers.append(dbt_ols._struct(spec.engine, {'place': slot, 'value': 'z_excess[' ~ loop.index ~ ']'})) %}
   {% endfor %}
-  {% set cells = dict(dbt_ols._aggregate(rows, 'cells', by_cell, slots), key_names=rows.key_names) %}
-  {% set totals = dbt_ols._aggregate(cells, 'sums', dbt_ols._merging(cells, sums)) %}
+  {% set totals = dbt_ols._sums_with_levels(spec, rows, with_terms, dbt_ols._sum_of(spec, excess)) if spec.categories
+    else dbt_ols._aggregate(rows, 'sums', with_terms) %}
+  {% set lists = (['array(' ~ numbers | join(', ') ~ ')'] if numbers else [])
+    + (['filter(entries, entry -> entry.place > 0)'] if spec.categories else []) %}
+  {% set entries = dbt_ols._derive(totals, 'terms', {'entries': 'concat(' ~ lists | join(', ') ~ ')'}, keep=sums) %}
+  {% set gradient = dbt_ols._derive(entries, 'sorted', {'entries': 'sort_ascending(entries)'}) %}
 
-  {% set gradient = dbt_ols._sum_by_place(dbt_ols._entries(cells, pairs)) %}
-  {% set model_columns = dbt_ols._only(model, ['n_slots', 'n_obs', 'inverse', 'mean_gap', 'has_intercept']) %}
-  {% set dense = dbt_ols._derive(dbt_ols._join(gradient, model_columns, 'with_inverse'), 'dense', {
+  {% set model_columns = dbt_ols._only(model, ['n_slots', 'inverse', 'mean_gap', 'has_intercept']) %}
+  {% set dense = dbt_ols._derive(dbt_ols._join(gradient, model_columns, 'with_inverse', 'left'), 'dense', {
     'gradient': dbt_ols._dense('n_slots'), 'mean[k]': 'element_at(mean_gap, y + k)',
   }) %}
   {% set form = 'sum{m: LEFT[m] * sum{n: inverse[m,n] * RIGHT[n]}}' %}
@@ -109,17 +109,41 @@
     'direct': 'case when inverse is not null then '
       ~ form | replace('LEFT', 'gradient') | replace('RIGHT', 'gradient') ~ ' end',
     'mixed': form | replace('LEFT', 'gradient') | replace('RIGHT', 'mean'),
-    'constant_left': 'case when not has_intercept and mean[1] is not null then 1 - n_obs * '
+    'constant_left': 'case when not has_intercept and mean[1] is not null then 1 - n_fitted * '
       ~ form | replace('LEFT', 'mean') | replace('RIGHT', 'mean') ~ ' end',
   }) %}
 
   {#- The test needs a constant. A fit without one gets it here, unless its terms add up to one. -#}
-  {% set explained = dbt_ols._derive(forms, 'explained', {
-    'explained': 'direct + case when constant_left > TRUSTED_ERROR then n_obs * mixed * mixed / constant_left
+  {% do return(dbt_ols._derive(forms, 'explained', {
+    'explained': 'direct + case when constant_left > TRUSTED_ERROR then n_fitted * mixed * mixed / constant_left
       when has_intercept or constant_left is not null then 0 end',
     'n_constants': 'if(constant_left > TRUSTED_ERROR, 0, 1)',
-  }, keep=[]) %}
-  {% do return(dbt_ols._join(totals, explained, 'with_explained', 'left')) %}
+  }, keep=sums)) %}
+{% endmacro %}
+
+
+{#-
+  The `sums` of each group, and `entries`: the aggregate `by_level` at each level's slot. The rows are summed by cell,
+  so that a level adds to its own slot alone. Each cell also adds to a place 0, which therefore has the group's sums.
+-#}
+{% macro _sums_with_levels(spec, rows, sums, by_level) %}
+  {% set slots, pairs = [], [('0', '0e0')] %}
+  {% for category in spec.categories %}
+    {% do slots.append('slot_' ~ category.index) %}
+    {% do pairs.append((slots[-1], 'by_level')) %}
+  {% endfor %}
+  {% set summed = dbt_ols._aggregate(rows, 'cells', dict(sums, by_level=by_level), slots) %}
+  {% set cells = dict(summed, key_names=rows.key_names) %}
+  {% set merges = dbt_ols._merging(cells, sums) %}
+  {% set entries = dbt_ols._entries(cells, pairs, cells.columns | reject('in', slots + ['by_level']) | list) %}
+  {% set places = dbt_ols._aggregate(entries, 'by_place', dict(merges, value=('exact_sum', 'value')), ['place']) %}
+
+  {% set gathered = {'entries': ('list', dbt_ols._struct(spec.engine, {'place': 'place', 'value': 'value'}))} %}
+  {% for name, merge in merges.items() %}
+    {% set kind = 'tally' if merge[0] == 'tally' else 'max' %}
+    {% do gathered.update({name: (kind, 'case when place = 0 then ' ~ name ~ ' end')}) %}
+  {% endfor %}
+  {% do return(dbt_ols._aggregate(dict(places, key_names=rows.key_names), 'sums', gathered)) %}
 {% endmacro %}
 
 
