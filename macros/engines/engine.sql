@@ -10,6 +10,7 @@
 
     shared, streamed     a CTE whose readers share one result, and one that each reader runs again
     sealed, most_steps   a CTE that is analysed by itself, and how many steps it may hold; none if there is no limit
+    own_code             with `sealed`, a hint that a CTE of groups is compiled apart from its readers
     small_right_side     a hint that a join's `r` is small
     has_loops            whether recursive CTEs can aggregate
     most_column_terms    the most terms whose arrays are solved as a column per cell

@@ -7,13 +7,14 @@
   {% set text, space = 'cast({0} as string)', '[\\\\s"\\\\xa0]*' %}
 
   {#- Veltkamp's split. Heads have 14 bits, so a lane's sum of them does not round, and the tails are small. -#}
-  {% set head = '(({0}) * 549755813889e0 - (({0}) * 549755813889e0 - ({0})))' %}
+  {% set head = '549755813889e0 * ({0}) - (549755813889e0 * ({0}) - ({0}))' %}
   {% set parenthesised = '((?:[^()]|\\((?:[^()]|\\([^()]*\\))*\\))*)' %}
 
   {#-
     spellings   `explode` makes Spark infer a filter, which it cannot apply to a shared CTE
-    shared      Spark inlines any CTE, and copies its readers' filters into it, unless it is random
+    shared      Spark inlines any CTE, and copies its readers' filters into it, unless it is nondeterministic
     sealed      each chained step takes a few of the analyser's 100 rounds, and a lateral subquery gets its own 100
+    own_code    Spark fuses steps into one Java method, which is interpreted past 8,000 bytes. A coalesce ends it.
     lanes       Spark has no compensated sum, and a long plain one drifts on repeated values
     hash        xxhash64 skips NULLs, so it would miss a value that moves to the next column. Their text shows them.
     whole_rest  the two are compared modulo 4e15, as a DOUBLE has no exact cast to DECIMAL
@@ -36,10 +37,10 @@
       ('\\blist_of_doubles\\b', 'array<double>'),
     ],
 
-    'shared': '{0} as (select * except (_ols_once)'
-      ~ ' from (select *, rand() as _ols_once from (\n{1}\n)) where _ols_once >= 0)',
+    'shared': '{0} as (select * from (\n{1}\n) where monotonically_increasing_id() >= 0)',
     'streamed': '{0} as (\n{1}\n)',
-    'sealed': '  select _ols_sealed.* from (select 1 as _ols_one), lateral (\n{}\n) as _ols_sealed',
+    'sealed': '  select {1}_ols_sealed.* from (select 1 as _ols_one), lateral (\n{0}\n) as _ols_sealed',
+    'own_code': '/*+ coalesce(1000000) */ ',
     'most_steps': 12,
     'small_right_side': '/*+ broadcast(r) */ ',
     'has_loops': false,
@@ -47,7 +48,7 @@
     'most_direct_terms': 64,
     'blanks': {'blank': 'null'},
 
-    'exact_sum': 'sum(' ~ head ~ ') + sum(({0}) - ' ~ head ~ ')',
+    'exact_sum': 'sum(' ~ head ~ ') + sum(({0}) - (' ~ head ~ '))',
     'sum_error': '4.4e-16',
     'lanes': {
       'one': 'shiftright(monotonically_increasing_id(), 10)',

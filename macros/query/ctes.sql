@@ -98,7 +98,8 @@
         {% set chain.steps = chain.steps + chains[source].steps %}
       {% endfor %}
       {% if is_shared or name in reads or chain.steps >= engine.most_steps %}
-        {% do outer.append(form.format(name, engine.sealed.format(chain.sql) if chain.steps else chain.sql)) %}
+        {% set sealed = engine.sealed.format(chain.sql, '' if cte.is_rows else engine.own_code) %}
+        {% do outer.append(form.format(name, sealed if chain.steps else chain.sql)) %}
       {% else %}
         {% do chains.update({name: {'sql': chain.sql, 'steps': chain.steps + 1}}) %}
       {% endif %}
