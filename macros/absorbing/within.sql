@@ -63,7 +63,8 @@
 {#- The same from gap[i], which is without the effects, and y_gap, which is from the mean of y. -#}
 {% macro _within_sums(spec, gaps, groups) %}
   {% set w = dbt_ols._times_weight(spec) %}
-  {% set sums = dbt_ols._gap_sums(spec, gaps, dict(dbt_ols._tallies_again(spec, 'raw'), **{
+  {% set fenced = dbt_ols._fenced(gaps, from_size=12) %}
+  {% set sums = dbt_ols._gap_sums(spec, fenced, dict(dbt_ols._tallies_again(spec, 'raw'), **{
     'squares[i]': ('sum', w ~ 'raw[i] * raw[i]'),
     'y_total': ('exact_sum', w ~ 'y_gap'),
     'y_product': ('exact_sum', w ~ 'y_gap * y_gap'),

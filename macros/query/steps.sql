@@ -68,9 +68,12 @@
 {% endmacro %}
 
 
-{#- The same rows. With many terms, DuckDB would copy their formulas into every product that is summed of them. -#}
-{% macro _fenced(rows) %}
-  {% set fence = rows.size > 2 and rows.query.engine.fence %}
+{#-
+  The same rows. DuckDB would copy their formulas into every product that is summed of them, which takes long
+  to plan `from_size` terms on.
+-#}
+{% macro _fenced(rows, from_size=3) %}
+  {% set fence = rows.size >= from_size and rows.query.engine.fence %}
   {% do return(dbt_ols._derive(rows, 'fenced', where=fence) if fence else rows) %}
 {% endmacro %}
 

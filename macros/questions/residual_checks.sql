@@ -46,8 +46,9 @@
   {% endif %}
 
   {% set has_test = not (spec.weights or spec.absorb) %}
-  {% set totals = dbt_ols._sums_with_gradient(spec, scaled, sums, model) if has_test
-    else dbt_ols._aggregate(scaled, 'sums', sums) %}
+  {% set fenced = dbt_ols._fenced(scaled, from_size=0) %}
+  {% set totals = dbt_ols._sums_with_gradient(spec, fenced, sums, model) if has_test
+    else dbt_ols._aggregate(fenced, 'sums', sums) %}
   {% set is_foreign = 'n_obs not in (0, n_fitted) or abs(moment_2 - (n_obs - rank)) > FOREIGN_SHARE * n_obs'
     ~ (' or n_unweighted > 0' if not spec.weights else '') %}
   {% set means = dbt_ols._derive(totals, 'means', {

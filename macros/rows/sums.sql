@@ -83,6 +83,7 @@
 -#}
 {% macro _gap_sums(spec, gaps, others, factor=none, stem='', with_products=true, with_y=true, is_later=false) %}
   {% do dbt_ols._stage(gaps, 'gap[i]') %}
+  {% set gaps = dbt_ols._fenced(gaps, from_size=12) if is_later else gaps %}
   {% set w = dbt_ols._times_weight(spec) if factor is none else factor ~ ' * ' %}
   {% set index = 'i' if with_y or spec.keyed else 'k' %}
   {% set sums = {stem ~ 'total[' ~ index ~ ']': ('exact_sum', w ~ 'gap[' ~ index ~ ']')} %}

@@ -44,7 +44,7 @@
     {% set spread = {'y_variance': dbt_ols._sum_of(spec, 'y_share')} %}
   {% endif %}
 
-  {% set sums = dbt_ols._aggregate(errors, 'sums', dict(
+  {% set sums = dbt_ols._aggregate(dbt_ols._fenced(errors), 'sums', dict(
     spread,
     n_rows=dbt_ols._count_of(spec, '*'),
     n_obs=dbt_ols._count_of(spec, 'e'),
