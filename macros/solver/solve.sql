@@ -114,12 +114,13 @@
   an estimate, whose error in standard errors is ROUNDING·sqrt(condition·n_obs·magnitude / rss).
   With no degree of freedom rss is 0, and the total sum of squares is the yardstick instead.
 
-  Where the slopes are the only estimates, and no residual is needed, it will do that each is right `by_size`.
+  Without an intercept or robust errors, slopes that are right `by_size` may have ten times that in standard errors.
+  It is still within the promise, for the effects and contrasts that are made from them.
 -#}
 {% macro _roughness(by_size=false) %}
   {% set slack = 'ROUNDING / TRUSTED_ERROR * condition' %}
   {% set is_small = '-a[m,m] * ROUNDING * magnitude * ' ~ slack ~ ' > TRUSTED_ERROR * slope[m] * slope[m]' %}
-  {% set n_obs = 'if(any{m: ' ~ is_small ~ '}, n_obs, 1)' if by_size else 'n_obs' %}
+  {% set n_obs = 'if(any{m: ' ~ is_small ~ '}, n_obs, n_obs / 100)' if by_size else 'n_obs' %}
   {% do return([
     'ROUNDING * condition > TRUSTED_ERROR',
     'n_obs > 1 and ROUNDING * magnitude * greatest(1, ' ~ slack ~ ' * ' ~ n_obs ~ ')
