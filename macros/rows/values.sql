@@ -39,7 +39,7 @@
 {% macro _from_text(spec, input, name, is_predictor=false) %}
   {% set text = 'cast(' ~ input ~ ' as string)' %}
   {% set error = dbt_ols._raise(spec, [
-    '`' ~ name ~ '` holds the ', ['typeof(' ~ input ~ ')'], " value '", [input], "', which is not a number."
+    '`' ~ name ~ '` holds the ', ['typeof(' ~ input ~ ')'], " value '", [text], "', which is not a number."
     ~ ' Cast or correct it (as for dates or decimal commas)'
     ~ (', or list it in `categorical`.' if is_predictor else '.'),
   ]) %}
