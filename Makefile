@@ -44,11 +44,9 @@ test-dbt-2: ONE_IN = 12
 test-dbt-2: .venv/dbt-2 .venv/.with-test
 	PYTHONPATH=$(CURDIR)/$</python $(PYTEST) -n auto --dbt2=$(CURDIR)/$</dbt
 
-# `diagnose` as a view of a view needs most of Spark's default heap, so it gets a driver of its own.
 test-spark: ONE_IN = 60
 test-spark: .venv/.with-test .venv/.with-spark
-	$(PYTEST) --engine spark -k 'not view-m_diagnose'
-	$(PYTEST) --engine spark -k view-m_diagnose
+	$(PYTEST) --engine spark
 
 bench: .venv/.with-bench
 	PYTHONPATH=tests $(BIN)/python -m benchmarks $(ARGS)

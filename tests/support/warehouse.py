@@ -1,5 +1,6 @@
 """One interface to both engines: dbt compiles the SQL, and the engine runs it."""
 
+import gc
 import os
 import uuid
 
@@ -104,6 +105,13 @@ def spark_output(root, master="local[2]"):
     }
 
 
+def _fetch(session, sql):
+    """`toArrow` leaves a cycle in Python that keeps the query's whole plan in the driver's heap."""
+    table = session.sql(sql).toArrow()
+    gc.collect()
+    return table
+
+
 class Spark(Warehouse):
     name = "spark"
 
@@ -124,14 +132,14 @@ class Spark(Warehouse):
     def read(self, project, sql):
         client = self.session.newSession()
         client.catalog.setCurrentDatabase(project.schema)
-        return client.sql(sql).toArrow().to_pylist()
+        return _fetch(client, sql).to_pylist()
 
     def write(self, project, name, table):
         self.session.sql(f"create database if not exists {project.schema}")
         self.store_arrow(f"{project.schema}.{name}", table)
 
     def arrow(self, sql):
-        return self.session.sql(sql).toArrow()
+        return _fetch(self.session, sql)
 
     def store(self, name, template):
         self.store_frame(name, self.session.sql(self.sql(template)))
