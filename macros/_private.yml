@@ -300,6 +300,7 @@ macros:
   - {name: _sum_cells, docs: *hidden}
   - {name: _sum_of, docs: *hidden}
   - {name: _sum_rows, docs: *hidden}
+  - {name: _sum_with_places, docs: *hidden}
   - {name: _summarise, docs: *hidden}
   - {name: _sums_by_level, docs: *hidden}
   - {name: _sums_less_effects, docs: *hidden}

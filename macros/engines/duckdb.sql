@@ -46,6 +46,7 @@
     'reads_neighbours': true,
     'union_by_name': 'union all by name',
     'fence': 'random() < 2',
+    'copies_readers': false,
     'has_loops': true,
     'most_column_terms': 6,
     'most_direct_terms': 3,

@@ -15,6 +15,7 @@
     reads_neighbours     whether a select's items, and its `where`, can read each other
     union_by_name        a union that matches columns by name, or none
     fence                a condition that is always true, and that the planner moves no formula across; or none
+    copies_readers       whether a CTE's plan is copied for each of its readers
     has_loops            whether recursive CTEs can aggregate
     most_column_terms    the most terms whose arrays are solved as a column per cell
     most_direct_terms    the most terms for which robust errors apply the inverse to every row

@@ -46,6 +46,7 @@
     'reads_neighbours': false,
     'union_by_name': none,
     'fence': none,
+    'copies_readers': true,
     'has_loops': false,
     'most_column_terms': 2,
     'most_direct_terms': 64,

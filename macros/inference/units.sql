@@ -84,15 +84,19 @@
   within a unit. The first category's sums also give the terms that are columns.
 -#}
 {% macro _level_entries(spec, rows, groups, score, names) %}
-  {% set modals = dbt_ols._derive(groups, 'modals', dbt_ols._modals(spec, 'origin'), keep=[]) %}
+  {#- Carrying the modal levels through the sums is slower than joining them again, but reads the fit once less. -#}
+  {% set modals, is_carried = dbt_ols._modals(spec, 'origin'), spec.engine.copies_readers %}
   {% set sums, sets, pairs = {'score[i]': ('exact_sum', score)}, [], [] %}
   {% for category in spec.keyed %}
     {% do sets.append(['number_' ~ category.index]) %}
+    {% do sums.update({'modal_' ~ category.index: ('any', 'modal_' ~ category.index)} if is_carried else {}) %}
   {% endfor %}
   {% set levels = dbt_ols._aggregate(
     dict(rows, key_names=rows.key_names + names), 'level_scores', sums, sets | map('first') | list, sets
   ) %}
-  {% set joined = dbt_ols._join(dict(levels, key_names=rows.key_names), modals, 'with_modals') %}
+  {% set by_group = dict(levels, key_names=rows.key_names) %}
+  {% set joined = by_group if is_carried
+    else dbt_ols._join(by_group, dbt_ols._derive(groups, 'modals', modals, keep=[]), 'with_modals') %}
   {% for part in dbt_ols._cell_parts(spec) %}
     {% set category = part.category or spec.keyed[0].index %}
     {% set place = 'case when number_{} is not null then {} end'.format(category, part.term) %}

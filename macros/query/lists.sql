@@ -85,6 +85,28 @@
 {% endmacro %}
 
 
+{#-
+  Each group's aggregates `merges` of its `cells`, beside `_sum_by_place` of their `pairs`.
+  Where a second reader would double the plan, each cell also adds to a place 0, which then has the group's aggregates.
+-#}
+{% macro _sum_with_places(cells, merges, pairs) %}
+  {% if not cells.query.engine.copies_readers %}
+    {% set placed = dbt_ols._sum_by_place(dbt_ols._entries(cells, pairs)) %}
+    {% do return(dbt_ols._join(dbt_ols._aggregate(cells, 'tallies', merges), placed, 'with_sums', 'left')) %}
+  {% endif %}
+  {% set entries = dbt_ols._entries(cells, [('0', '0e0')] + pairs, cells.columns | list) %}
+  {% set places = dbt_ols._aggregate(entries, 'by_place', dict(merges, value=('exact_sum', 'value')), ['place']) %}
+  {% set gathered = {'entries': ('list', dbt_ols._struct(cells.query.engine, {'place': 'place', 'value': 'value'}))} %}
+  {% for target, merge in merges.items() %}
+    {% set kind = 'tally' if merge[0] == 'tally' else 'max' %}
+    {% do gathered.update({target: (kind, 'if(place = 0, ' ~ target ~ ', null)')}) %}
+  {% endfor %}
+  {% set groups = dbt_ols._aggregate(dict(places, key_names=cells.key_names), 'gathered', gathered) %}
+  {% set sorted = dbt_ols._derive(groups, 'sorted', {'entries': 'sort_ascending(entries)'}) %}
+  {% do return(dbt_ols._derive(sorted, 'with_sums', {'entries': 'filter(entries, entry -> entry.place > 0)'})) %}
+{% endmacro %}
+
+
 {#- The rows (place, value) of each value of the other keys, as one list `entries`, in the order of their places. -#}
 {% macro _gather(places) %}
   {% set entry = dbt_ols._struct(places.query.engine, {'place': 'place', 'value': 'value'}) %}

@@ -97,7 +97,7 @@
   {% set totals = dbt_ols._sums_with_levels(spec, rows, with_terms, dbt_ols._sum_of(spec, excess)) if spec.categories
     else dbt_ols._aggregate(rows, 'sums', with_terms) %}
   {% set lists = (['array(' ~ numbers | join(', ') ~ ')'] if numbers else [])
-    + (['filter(entries, entry -> entry.place > 0)'] if spec.categories else []) %}
+    + (['entries'] if spec.categories else []) %}
   {% set entries = dbt_ols._derive(totals, 'terms', {'entries': 'concat(' ~ lists | join(', ') ~ ')'}, keep=sums) %}
   {% set gradient = dbt_ols._derive(entries, 'sorted', {'entries': 'sort_ascending(entries)'}) %}
 
@@ -123,28 +123,15 @@
 {% endmacro %}
 
 
-{#-
-  The `sums` of each group, and `entries`: the aggregate `by_level` at each level's slot. The rows are summed by cell,
-  so that a level adds to its own slot alone. Each cell also adds to a place 0, which therefore has the group's sums.
--#}
+{#- The `sums` of each group, and `entries`: the aggregate `by_level` at each level's slot. -#}
 {% macro _sums_with_levels(spec, rows, sums, by_level) %}
-  {% set slots, pairs = [], [('0', '0e0')] %}
+  {% set slots, pairs = [], [] %}
   {% for category in spec.categories %}
     {% do slots.append('slot_' ~ category.index) %}
     {% do pairs.append((slots[-1], 'by_level')) %}
   {% endfor %}
-  {% set summed = dbt_ols._aggregate(rows, 'cells', dict(sums, by_level=by_level), slots) %}
-  {% set cells = dict(summed, key_names=rows.key_names) %}
-  {% set merges = dbt_ols._merging(cells, sums) %}
-  {% set entries = dbt_ols._entries(cells, pairs, cells.columns | reject('in', slots + ['by_level']) | list) %}
-  {% set places = dbt_ols._aggregate(entries, 'by_place', dict(merges, value=('exact_sum', 'value')), ['place']) %}
-
-  {% set gathered = {'entries': ('list', dbt_ols._struct(spec.engine, {'place': 'place', 'value': 'value'}))} %}
-  {% for name, merge in merges.items() %}
-    {% set kind = 'tally' if merge[0] == 'tally' else 'max' %}
-    {% do gathered.update({name: (kind, 'case when place = 0 then ' ~ name ~ ' end')}) %}
-  {% endfor %}
-  {% do return(dbt_ols._aggregate(dict(places, key_names=rows.key_names), 'sums', gathered)) %}
+  {% set cells = dbt_ols._aggregate(rows, 'cells', dict(sums, by_level=by_level), slots) %}
+  {% do return(dbt_ols._sum_with_places(dict(cells, key_names=rows.key_names), dbt_ols._merging(cells, sums), pairs)) %}
 {% endmacro %}
 
 

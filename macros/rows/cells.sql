@@ -32,8 +32,6 @@
       {% endif %}
     {% endfor %}
   {% endfor %}
-  {% set placed = dbt_ols._sum_by_place(dbt_ols._entries(dict(cells, key_names=gaps.key_names), pairs)) %}
-  {% set dense = dbt_ols._derive(placed, 'dense', {'cells': dbt_ols._dense(first_total + y)}, keep=[]) %}
   {% set lists = {stem ~ 'total': 'sublist(cells, ' ~ (first_total + 1) ~ ', ' ~ y ~ ')'} %}
   {% do lists.update({stem ~ 'product': 'sublist(cells, 1, ' ~ first_total ~ ')'} if with_products else {}) %}
 
@@ -41,13 +39,14 @@
   {% for n in spec.keyed | map(attribute='index') if not has_modals %}
     {% do merges.update({'first_level_' ~ n: ('min', 'case when cell_weight > 0 then 1e0 * number_' ~ n ~ ' end')}) %}
   {% endfor %}
-  {% set merged = dbt_ols._aggregate(dict(cells, key_names=gaps.key_names), 'tallies', merges) %}
+  {% set placed = dbt_ols._sum_with_places(dict(cells, key_names=gaps.key_names), merges, pairs) %}
+  {% set dense = dbt_ols._derive(placed, 'dense', {'cells': dbt_ols._dense(first_total + y)}, drop=['entries']) %}
   {% set vectors = [] %}
   {% for target in others if target.endswith('[k]') %}
     {% do vectors.append(target) %}
     {% do lists.update({target[:-3]: dbt_ols._over_all_terms(spec, target[:-3], with_y=false)}) %}
   {% endfor %}
-  {% set joined = dbt_ols._derive(dbt_ols._join(merged, dense, 'with_sums', 'left'), 'sums', lists, drop=['cells']) %}
+  {% set joined = dbt_ols._derive(dense, 'sums', lists, drop=['cells']) %}
   {% do return(dbt_ols._as_arrays(joined, y - 1, (vectors + sums | list) | join(' '))) %}
 {% endmacro %}
 
