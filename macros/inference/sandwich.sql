@@ -89,18 +89,21 @@
     'height[i]': 'case when i = y then inverse[y,y] else -element_at(inverse_mean, i) end',
     'square': 'flatten(list{i: list{h: inverse[i,h]}})',
   }, drop=['meat_product']) %}
-  {#- `square` and `half` are whole matrices, row by row: half is inverse·meat. -#}
-  {% set at = 'element_at({0}, ({1} - 1) * y + h)' %}
-  {% set whole = dbt_ols._derive(centred, 'whole', {'half': 'flatten(list{i: list{h: meat[i,h]}})'}) %}
-  {% set halved = dbt_ols._derive(whole, 'half', {
-    'half': 'flatten(list{i: list{j: sum{h: ' ~ at.format('square', 'i') ~ ' * ' ~ at.format('half', 'j') ~ '}}})',
-  }) %}
-  {% set applied = dbt_ols._derive(halved, 'applied', {
-    'u_product[i,j]': 'sum{h: ' ~ at.format('half', 'i') ~ ' * ' ~ at.format('square', 'j') ~ '}',
+  {#-
+    `square`, `whole` and `half` are whole matrices, row by row: half is inverse·meat. A list that only a lambda
+    reads is bound outside it, or Spark would compute it again for every cell.
+  -#}
+  {% set times = 'element_at({}, (i - 1) * y + h) * element_at({}, (j - 1) * y + h)' %}
+  {% set bindings = [
+    ('whole', 'flatten(list{i: list{h: meat[i,h]}})'),
+    ('half', 'flatten(list{i: list{j: sum{h: ' ~ times.format('square', 'whole') ~ '}}})'),
+  ] %}
+  {% set applied = dbt_ols._derive(centred, 'applied', {
+    'u_product': dbt_ols._let(bindings, dbt_ols._as_list('i,j', 'sum{h: ' ~ times.format('half', 'square') ~ '}')),
     'u_intercept': 'sum{i: height[i] * sum{h: meat[i,h] * height[h]}}',
-  }, drop=['half', 'square', 'meat']) %}
+  }, drop=['square', 'meat']) %}
   {% set allowed = 'greatest(TRUSTED_ERROR / ROUNDING, 4 * condition)' %}
-  {% do return(dbt_ols._derive(applied, 'judged', {
+  {% do return(dbt_ols._derive(dbt_ols._as_arrays(applied, applied.size, 'u_product[i,j]'), 'judged', {
     'is_doubtful': 'variance > 0 and (pow(sum{h: abs(height[h]) * reach[h]}, 2) > ' ~ allowed ~ ' * abs(u_intercept)
       or any{k: pow(sum{h: abs(inverse[k,h]) * reach[h]}, 2) > ' ~ allowed ~ ' * abs(u_product[k,k])})',
   }, drop=['height', 'reach'])) %}

@@ -52,7 +52,7 @@ def test_anova(fitted):
 
 
 @pytest.mark.parametrize(
-    "options", few_on_spark({"classical": {}, "hc3": {"std_errors": "hc3"}}, "classical")
+    "options", few_on_spark({"classical": {}, "hc3": {"std_errors": "hc3"}}, "hc3")
 )
 def test_anova_of_small_and_large_blocks(warehouse, options):
     """Each metric has its own number of zones, so one query tests blocks of 3, 4 and 6 terms."""
