@@ -87,6 +87,10 @@ def two_effects(sql: Compiler) -> Cases:
         spec: dict[str, Any] = {"group_by": [], "absorb": effects}
         others = [peers.fixest(table, **spec), peers.pyfixest(table, **spec)]
         yield f"10M rows, {work}", [coefficients(sql, table, **spec), *others]
+    spec = {"group_by": [], "absorb": ["store", "period"]}
+    logs = coefficients(sql, SALES, y="10 + y / 30", x={"x1": "2 + x1 / 30"}, **spec)
+    near = coefficients(sql, SALES, "values near 0", **spec)
+    yield "10M rows, 500 stores × 104 weeks, values far from 0 as logs are", [logs, near]
     small = coefficients(sql, SMALL, absorb=["customer % 10", "customer % 7"])
     yield "1,000 rows, 10 groups", [small, coefficients(sql, SMALL, "plain fit")]
 

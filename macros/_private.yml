@@ -96,6 +96,7 @@ macros:
   - {name: _first_doubts, docs: *hidden}
   - {name: _first_state, docs: *hidden}
   - {name: _first_sums, docs: *hidden}
+  - {name: _first_within, docs: *hidden}
   - {name: _fit_effects, docs: *hidden}
   - {name: _fit_figures, docs: *hidden}
   - {name: _fit_records, docs: *hidden}
@@ -111,6 +112,7 @@ macros:
   - {name: _gather, docs: *hidden}
   - {name: _given_fit, docs: *hidden}
   - {name: _given_weights, docs: *hidden}
+  - {name: _grand_means, docs: *hidden}
   - {name: _grid, docs: *hidden}
   - {name: _group_figures, docs: *hidden}
   - {name: _groups, docs: *hidden}
@@ -295,6 +297,7 @@ macros:
   - {name: _struct, docs: *hidden}
   - {name: _struct_type, docs: *hidden}
   - {name: _substituted, docs: *hidden}
+  - {name: _subtracts_effects, docs: *hidden}
   - {name: _sum_by_place, docs: *hidden}
   - {name: _sum_by_unit, docs: *hidden}
   - {name: _sum_cells, docs: *hidden}

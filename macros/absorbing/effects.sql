@@ -6,13 +6,14 @@
       n_effects     the degrees of freedom that the effects take
       effect_df     Σ (levels − 1) over the effects that are not nested in a cluster
       leftover[i]   about the most that Σ w·(error of the effects)² can be
-      explained[i,j]   in the first, `is_coarse` search, the part of Σ w·value[i]·value[j] that the effects explain
+      explained[i,j]   the part of Σ w·value[i]·value[j] that they explain, if the search `is_coarse`
+                       and the fit `_subtracts_effects`
       drift[i]         what its rounding is relative to, beyond that sum itself
 -#}
 {% macro _fit_effects(spec, rows, is_coarse=false) %}
   {% set sums = dict(dbt_ols._counts(spec), **{'total[i]': ('exact_sum', dbt_ols._times_weight(spec) ~ 'value[i]')}) %}
   {% set by_level = dict(sums, **dbt_ols._cluster_ranges(spec)) %}
-  {% set has_two = spec.absorb | length == 2 %}
+  {% set has_two, is_explained = spec.absorb | length == 2, is_coarse and dbt_ols._subtracts_effects(spec) %}
   {% set cells = dbt_ols._pairs_of_levels(rows, by_level) if has_two
     else dbt_ols._sum_rows(rows, by_level, ['level_1']) %}
   {% set merges = dbt_ols._merging(cells, by_level) %}
@@ -28,13 +29,12 @@
   }, keep=['pattern'] if has_two else [], where='n_obs > 0') %}
   {% set totals = dict(dbt_ols._merging(levels, sums), **dbt_ols._level_counts(spec, 1, 'n_obs > 0')) %}
   {% set product = ('exact_sum', 'total[i] / ' ~ weight ~ ' * total[j]') %}
-  {% do totals.update({'explained[i,j]': product} if is_coarse else {}) %}
+  {% do totals.update({'explained[i,j]': product} if is_explained else {}) %}
   {% set counted = dbt_ols._aggregate(dict(levels, key_names=rows.key_names), 'counted', totals) %}
 
   {% set known = {
     'n_effects': 'n_levels_1', 'is_converged': 'true', 'leftover[i]': '0e0', 'effect_df': dbt_ols._effect_df(spec, 1),
   } %}
-  {% set explained = {'explained[i,j]': 'explained[i,j]', 'drift[i]': '0e0'} %}
   {% set tables = [first] %}
   {% if has_two %}
     {% set tables, second = dbt_ols._two_effects(spec, by_group, first, weight, is_coarse) %}
@@ -44,9 +44,9 @@
       'is_converged': 'coalesce(n_unsettled, 0) = 0',
       'effect_df': known.effect_df ~ ' + ' ~ dbt_ols._effect_df(spec, 2),
     } %}
-    {% set explained = {'explained[i,j]': 'explained[i,j] + explained_2[i,j]', 'drift[i]': 'drift[i]'} %}
   {% endif %}
-  {% do known.update(explained if is_coarse else {}) %}
+  {% set explained = {'explained[i,j]': 'explained[i,j] + explained_2[i,j]', 'drift[i]': 'drift[i]'} %}
+  {% do known.update(explained if is_explained else {}) %}
   {% do known.update(dict(dbt_ols._plain_weights(spec), **{'mean[i]': 'total[i] / nullif(' ~ weight ~ ', 0)'})) %}
   {% set kept = dbt_ols._counts(spec) | list + (['leftover'] if has_two else []) %}
   {% do return({'tables': tables, 'groups': dbt_ols._derive(counted, 'groups', known, keep=kept)}) %}

@@ -8,7 +8,7 @@
 
   `cells` has the sums for each pair of levels, and `first` the first effect's means.
   Returns the two tables, and for each group n_levels_2, n_components, n_unsettled and leftover[i];
-  and if `is_coarse`, explained_2[i,j] and drift[i].
+  and where `_fit_effects` needs them, explained_2[i,j] and drift[i].
 -#}
 {% macro _two_effects(spec, cells, first, weight, is_coarse) %}
   {% set used = dbt_ols._derive(dict(cells, is_rows=true), 'pairs', {'link': weight}, where='n_obs > 0') %}
@@ -39,7 +39,7 @@
   {% do totals.update({
     'explained_2[i,j]': ('exact_sum', 'target[i] * effect_2[j] + effect_2[i] * residual[j]'),
     'drift[i]': ('sum', 'turn * level_weight_2 * effect_2[i] * effect_2[i]'),
-  } if is_coarse else {}) %}
+  } if is_coarse and dbt_ols._subtracts_effects(spec) else {}) %}
   {% set counted = dbt_ols._aggregate(dict(second, key_names=cells.key_names), 'second_counts', totals) %}
   {% set table = dbt_ols._only(second, ['effect_2', 'level_weight_2', 'level_obs_2', 'component_2']) %}
   {% do return(([corrected, table], counted)) %}

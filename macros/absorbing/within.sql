@@ -1,16 +1,16 @@
 {#-
   The rows with their levels' effect_N[i], and fine_N[i] and has_fine if `with_fine`; and level_weight_1.
-  Given `among`, only the rows of those groups, with their columns.
+  Given `groups`, they get those groups' columns too. If `is_few`, the other groups' rows are left out.
 -#}
-{% macro _beside_effects(rows, tables, among=none, with_fine=false) %}
+{% macro _beside_effects(rows, tables, groups=none, is_few=false, with_fine=false) %}
   {% set joined = namespace(rows=rows) %}
   {% for table in tables %}
     {% set n = loop.index %}
     {% set names = ['effect_' ~ n] + (['fine_' ~ n, 'has_fine'] if with_fine else []) %}
     {% set offered = dbt_ols._only(table, names + (['level_weight_1'] if loop.first else [])) %}
-    {% set offered = dbt_ols._join(offered, among, 'chosen', is_few=true) if among and loop.first else offered %}
+    {% set offered = dbt_ols._join(offered, groups, 'chosen', is_few=is_few) if groups and loop.first else offered %}
     {#- After an inner join, the planner would take the rows for few, and hold them all to probe the next table. -#}
-    {% set kind = 'inner' if among or loop.last else 'left' %}
+    {% set kind = 'inner' if is_few or loop.last else 'left' %}
     {% set joined.rows = dbt_ols._join(joined.rows, offered, 'with_effects', kind, never_null=['level_' ~ n]) %}
   {% endfor %}
   {% do return(joined.rows) %}
@@ -60,8 +60,12 @@
 {% endmacro %}
 
 
-{#- The same from gap[i], which is without the effects, and y_gap, which is from the mean of y. -#}
-{% macro _within_sums(spec, gaps, groups) %}
+{#- The same from rows that have had their effects taken out. -#}
+{% macro _within_sums(spec, rows, groups) %}
+  {% do dbt_ols._stage(rows, 'value[i] rest[i] raw[i] grand_mean') %}
+  {% set gaps = dbt_ols._derive(rows, 'gaps', {
+    'gap[i]': 'value[i] + rest[i]', 'y_gap': 'raw[y] - grand_mean + raw_rest'
+  }) %}
   {% set w = dbt_ols._times_weight(spec) %}
   {% set fenced = dbt_ols._fenced(gaps, from_size=12) %}
   {% set sums = dbt_ols._gap_sums(spec, fenced, dict(dbt_ols._tallies_again(spec, 'raw'), **{
