@@ -117,6 +117,7 @@ macros:
   - {name: _group_figures, docs: *hidden}
   - {name: _groups, docs: *hidden}
   - {name: _guard, docs: *hidden}
+  - {name: _has_changed, docs: *hidden}
   - {name: _hash, docs: *hidden}
   - {name: _header, docs: *hidden}
   - {name: _hill_series, docs: *hidden}
@@ -273,6 +274,7 @@ macros:
   - {name: _signature, docs: *hidden}
   - {name: _signature_arguments, docs: *hidden}
   - {name: _slots, docs: *hidden}
+  - {name: _slots_of, docs: *hidden}
   - {name: _solution_names, docs: *hidden}
   - {name: _solve, docs: *hidden}
   - {name: _solve_t_quantile, docs: *hidden}

@@ -54,7 +54,7 @@
     'any{m: -a[m,m] * ' ~ blur.format('m') ~ ' > TRUSTED_ERROR * TRUSTED_ERROR}',
   ], 'needs_fine') %}
   {% set roughness = dbt_ols._roughness(by_size=dbt_ols._subtracts_effects(spec)) %}
-  {% do return(dbt_ols._with_verdict(blurred, ['needs_fine'] + roughness)) %}
+  {% do return(dbt_ols._with_verdict(blurred, ['needs_fine'] + roughness.values() | list)) %}
 {% endmacro %}
 
 

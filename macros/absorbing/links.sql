@@ -17,7 +17,7 @@
 
   {% set kinds, alone = dbt_ols._aggregate_kinds(rows.query.engine), {} %}
   {% for target, aggregate in aggregates.items() %}
-    {% do alone.update({target: kinds[aggregate[0]][2].format('1' if aggregate[1] == '*' else aggregate[1])}) %}
+    {% do alone.update({target: kinds[aggregate[0]].of_one.format('1' if aggregate[1] == '*' else aggregate[1])}) %}
   {% endfor %}
   {% set summed = dbt_ols._aggregate(branches[0], 'summed', aggregates, levels) %}
   {% set single = dbt_ols._derive(branches[1], 'single', alone, keep=levels) %}

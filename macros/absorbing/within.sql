@@ -67,7 +67,7 @@
     'gap[i]': 'value[i] + rest[i]', 'y_gap': 'raw[y] - grand_mean + raw_rest'
   }) %}
   {% set w = dbt_ols._times_weight(spec) %}
-  {% set fenced = dbt_ols._fenced(gaps, from_size=12) %}
+  {% set fenced = dbt_ols._fenced(gaps, 'short') %}
   {% set sums = dbt_ols._gap_sums(spec, fenced, dict(dbt_ols._tallies_again(spec, 'raw'), **{
     'squares[i]': ('sum', w ~ 'raw[i] * raw[i]'),
     'y_total': ('exact_sum', w ~ 'y_gap'),
@@ -92,7 +92,9 @@
   The `spent` columns go.
 -#}
 {% macro _through_origin(groups, sums, has_moved, columns, spent) %}
-  {% do return(dbt_ols._derive(dbt_ols._join_sums(groups, sums), 'centred', dict(columns, **{
-    'anchor[i]': '0e0', 'mean_gap[i]': '0e0', 'has_changed': 'coalesce(n_again, 0) <> n_obs or ' ~ has_moved,
-  }), drop=['total', 'product', 'n_again'] + spent)) %}
+  {% set centred = dict(columns, **{'anchor[i]': '0e0', 'mean_gap[i]': '0e0'}) %}
+  {% do centred.update(dbt_ols._has_changed(has_moved)) %}
+  {% do return(dbt_ols._derive(
+    dbt_ols._join_sums(groups, sums), 'centred', centred, drop=['total', 'product', 'n_again'] + spent
+  )) %}
 {% endmacro %}

@@ -24,7 +24,8 @@
 {#- The same for two batches on one row. The columns of one start with early_, and either may be NULL. -#}
 {% macro _merge_two(spec, both) %}
   {% set own, early = dbt_ols._merged_parts(''), dbt_ols._merged_parts('early_') %}
-  {% set plus = 'coalesce({0} + {1}, {0}, {1})' %}
+  {% set kinds = dbt_ols._aggregate_kinds(spec.engine) %}
+  {% set plus = kinds['sum'].of_two %}
   {% set means = dbt_ols._derive(both, 'means', {
     'centre[i]': plus.format(own.moment, early.moment) ~ ' / ' ~ plus.format('weight', 'early_weight')
   }) %}
@@ -34,9 +35,8 @@
     'total[i]': plus.format(own.total, early.total),
     'product[i,j]': plus.format('(' ~ own.product ~ ')', '(' ~ early.product ~ ')'),
   } %}
-  {% set merges = {'min': 'least({0}, {1})', 'max': 'greatest({0}, {1})', 'tally': 'cast(' ~ plus ~ ' as bigint)'} %}
   {% for target, aggregate in dbt_ols._merged_tallies(spec).items() %}
-    {% do sums.update({target: merges.get(aggregate[0], plus).format(target, 'early_' ~ target)}) %}
+    {% do sums.update({target: kinds[aggregate[0]].of_two.format(target, 'early_' ~ target)}) %}
   {% endfor %}
   {% do return(dbt_ols._derive(gaps, 'sums', sums, keep=[])) %}
 {% endmacro %}

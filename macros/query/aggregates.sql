@@ -1,18 +1,24 @@
 {#-
-  Each kind of aggregate: its SQL; the kind that merges the results of parts of a group, if one can; and its value
-  for one row alone. An aggregate is declared as (kind, formula).
+  An aggregate is declared as (kind, formula). Each kind has its `sql`, and where they apply:
+
+    merge     the kind that merges the results of parts of a group
+    of_one    its value for one row alone;      of_two   for two values, either of which may be NULL
 -#}
 {% macro _aggregate_kinds(engine) %}
+  {% set plus = 'coalesce({0} + {1}, {0}, {1})' %}
   {% do return({
-    'count': ('count({0})', 'tally', 'cast({0} is not null as bigint)'),
-    'tally': ('cast(coalesce(sum({0}), 0) as bigint)', 'tally', 'coalesce({0}, 0)'),
-    'sum': ('sum({0})', 'sum', '{0}'),
-    'exact_sum': (engine.exact_sum, 'exact_sum', '{0}'),
-    'min': ('min({0})', 'min', '{0}'),
-    'max': ('max({0})', 'max', '{0}'),
-    'any': ('any_value({0})', 'any', '{0}'),
-    'variance': ('var_pop({0})', none, '0 * {0}'),
-    'list': ('collect_list({0})', none, 'array({0})'),
+    'count': {'sql': 'count({0})', 'merge': 'tally', 'of_one': 'cast({0} is not null as bigint)'},
+    'tally': {
+      'sql': 'cast(coalesce(sum({0}), 0) as bigint)', 'merge': 'tally', 'of_one': 'coalesce({0}, 0)',
+      'of_two': 'cast(' ~ plus ~ ' as bigint)',
+    },
+    'sum': {'sql': 'sum({0})', 'merge': 'sum', 'of_one': '{0}', 'of_two': plus},
+    'exact_sum': {'sql': engine.exact_sum, 'merge': 'exact_sum', 'of_one': '{0}', 'of_two': plus},
+    'min': {'sql': 'min({0})', 'merge': 'min', 'of_one': '{0}', 'of_two': 'least({0}, {1})'},
+    'max': {'sql': 'max({0})', 'merge': 'max', 'of_one': '{0}', 'of_two': 'greatest({0}, {1})'},
+    'any': {'sql': 'any_value({0})', 'merge': 'any'},
+    'variance': {'sql': 'var_pop({0})'},
+    'list': {'sql': 'collect_list({0})'},
   }) %}
 {% endmacro %}
 
@@ -31,7 +37,7 @@
     {% if aggregate is string or aggregate[0] not in kinds %}
       {% do dbt_ols._fault(frame, target ~ ' must be (kind, formula), with a kind from ' ~ kinds | join(', ')) %}
     {% endif %}
-    {% do definitions.update({target: kinds[aggregate[0]][0].format(aggregate[1])}) %}
+    {% do definitions.update({target: kinds[aggregate[0]].sql.format(aggregate[1])}) %}
   {% endfor %}
 
   {% set key_names = frame.key_names + by %}
@@ -53,10 +59,10 @@
   {% set kinds = dbt_ols._aggregate_kinds(frame.query.engine) %}
   {% set merges = {} %}
   {% for target, aggregate in aggregates.items() %}
-    {% if aggregate is string or not kinds.get(aggregate[0], (none, none))[1] %}
+    {% if aggregate is string or 'merge' not in kinds.get(aggregate[0], {}) %}
       {% do dbt_ols._fault(frame, target ~ ' is not an aggregate that can be merged') %}
     {% endif %}
-    {% do merges.update({target: (kinds[aggregate[0]][1], target)}) %}
+    {% do merges.update({target: (kinds[aggregate[0]].merge, target)}) %}
   {% endfor %}
   {% do return(merges) %}
 {% endmacro %}

@@ -96,22 +96,24 @@
   {% endif %}
   {% set entries = dbt_ols._entries(cells, [('0', '0e0')] + pairs, cells.columns | list) %}
   {% set places = dbt_ols._aggregate(entries, 'by_place', dict(merges, value=('exact_sum', 'value')), ['place']) %}
-  {% set gathered = {'entries': ('list', dbt_ols._struct(cells.query.engine, {'place': 'place', 'value': 'value'}))} %}
+  {% set own = {} %}
   {% for target, merge in merges.items() %}
     {% set kind = 'tally' if merge[0] == 'tally' else 'max' %}
-    {% do gathered.update({target: (kind, 'if(place = 0, ' ~ target ~ ', null)')}) %}
+    {% do own.update({target: (kind, 'if(place = 0, ' ~ target ~ ', null)')}) %}
   {% endfor %}
-  {% set groups = dbt_ols._aggregate(dict(places, key_names=cells.key_names), 'gathered', gathered) %}
-  {% set sorted = dbt_ols._derive(groups, 'sorted', {'entries': 'sort_ascending(entries)'}) %}
-  {% do return(dbt_ols._derive(sorted, 'with_sums', {'entries': 'filter(entries, entry -> entry.place > 0)'})) %}
+  {% set groups = dbt_ols._gather(places, own) %}
+  {% do return(dbt_ols._derive(groups, 'with_sums', {'entries': 'filter(entries, entry -> entry.place > 0)'})) %}
 {% endmacro %}
 
 
-{#- The rows (place, value) of each value of the other keys, as one list `entries`, in the order of their places. -#}
-{% macro _gather(places) %}
+{#-
+  The rows (place, value) of each value of the other keys, as one list `entries`, in the order of their places.
+  Any `aggregates` of those rows come too.
+-#}
+{% macro _gather(places, aggregates={}) %}
   {% set entry = dbt_ols._struct(places.query.engine, {'place': 'place', 'value': 'value'}) %}
   {% set others = dict(places, key_names=places.key_names | reject('eq', 'place') | list) %}
-  {% set gathered = dbt_ols._aggregate(others, 'gathered', {'entries': ('list', entry)}) %}
+  {% set gathered = dbt_ols._aggregate(others, 'gathered', dict({'entries': ('list', entry)}, **aggregates)) %}
   {% do return(dbt_ols._derive(gathered, 'sorted', {'entries': 'sort_ascending(entries)'})) %}
 {% endmacro %}
 

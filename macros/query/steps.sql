@@ -69,11 +69,12 @@
 
 
 {#-
-  The same rows. DuckDB would copy their formulas into every product that is summed of them, which takes long
-  to plan `from_size` terms on.
+  The same rows. DuckDB would copy their formulas into every product that is summed of them. The longer the
+  `formulas`, the fewer terms make that slow to plan: a gap is short, a residual long, and a power of one longest.
 -#}
-{% macro _fenced(rows, from_size=3) %}
-  {% set fence = rows.size >= from_size and rows.query.engine.fence %}
+{% macro _fenced(rows, formulas='long') %}
+  {% set fewest_terms = {'short': 12, 'long': 3, 'longest': 0}[formulas] %}
+  {% set fence = rows.size >= fewest_terms and rows.query.engine.fence %}
   {% do return(dbt_ols._derive(rows, 'fenced', where=fence) if fence else rows) %}
 {% endmacro %}
 

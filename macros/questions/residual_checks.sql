@@ -46,7 +46,7 @@
   {% endif %}
 
   {% set has_test = not (spec.weights or spec.absorb) %}
-  {% set fenced = dbt_ols._fenced(scaled, from_size=0) %}
+  {% set fenced = dbt_ols._fenced(scaled, 'longest') %}
   {% set totals = dbt_ols._sums_with_gradient(spec, fenced, sums, model) if has_test
     else dbt_ols._aggregate(fenced, 'sums', sums) %}
   {% set is_foreign = 'n_obs not in (0, n_fitted) or abs(moment_2 - (n_obs - rank)) > FOREIGN_SHARE * n_obs'

@@ -12,7 +12,7 @@
 
   {% set slots, modals = {}, dbt_ols._modals(spec, base) %}
   {% for category in spec.keyed %}
-    {% do slots.update({'slots_' ~ category.index: 'array(' ~ category.indexes | join(', ') ~ ')'}) %}
+    {% do slots.update({'slots_' ~ category.index: dbt_ols._slots_of(category)}) %}
   {% endfor %}
   {% set with_slots = dbt_ols._derive(groups, 'slots', dict(slots, **modals)) %}
   {% set own_names = names + modals | list %}
@@ -39,8 +39,7 @@
 {% macro _modals(spec, base) %}
   {% set modals = {} %}
   {% for category in spec.keyed %}
-    {% set slots = 'array(' ~ category.indexes | join(', ') ~ ')' %}
-    {% do modals.update({'modal_' ~ category.index: dbt_ols._modal(slots, base ~ '[slot]')}) %}
+    {% do modals.update({'modal_' ~ category.index: dbt_ols._modal(dbt_ols._slots_of(category), base ~ '[slot]')}) %}
   {% endfor %}
   {% do return(modals) %}
 {% endmacro %}

@@ -81,12 +81,18 @@
   {% set terms = {} %}
   {% for category in spec.keyed %}
     {% set n = category.index %}
-    {% set own = 'element_at(array(' ~ category.indexes | join(', ') ~ '), number_' ~ n ~ ')' %}
+    {% set own = 'element_at(' ~ dbt_ols._slots_of(category) ~ ', number_' ~ n ~ ')' %}
     {% do terms.update({
       'own_' ~ n: 'nullif(' ~ own ~ ', modal_' ~ n ~ ')', 'other_' ~ n: 'nullif(modal_' ~ n ~ ', ' ~ own ~ ')',
     } if has_modals else {'own_' ~ n: own}) %}
   {% endfor %}
   {% do return(dbt_ols._derive(frame, 'terms', terms)) %}
+{% endmacro %}
+
+
+{#- The formula for a list of each level's term. A level that has none has NULL. -#}
+{% macro _slots_of(category) %}
+  {% do return('array(' ~ category.indexes | join(', ') ~ ')') %}
 {% endmacro %}
 
 

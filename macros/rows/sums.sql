@@ -65,8 +65,7 @@
   {% set mean, shift = ('mean[i]', 'anchor[i] - mean[i] + ') if spec.keyed else ('anchor[i]', '') %}
   {% set has_moved = 'any{i: abs(' ~ shift ~ 'total[i] / weight)
     > CHANGED_SHARE * sqrt(product[i,i] / weight) + CHANGED_FLOOR * abs(' ~ mean ~ ')}' %}
-  {% set has_changed = 'coalesce(n_again, 0) <> n_obs or ' ~ has_moved %}
-  {% do return(dbt_ols._centre(revisited, {'has_changed': has_changed}, continues=true)) %}
+  {% do return(dbt_ols._centre(revisited, dbt_ols._has_changed(has_moved), continues=true)) %}
 {% endmacro %}
 
 
@@ -83,7 +82,7 @@
 -#}
 {% macro _gap_sums(spec, gaps, others, factor=none, stem='', with_products=true, with_y=true, is_later=false) %}
   {% do dbt_ols._stage(gaps, 'gap[i]') %}
-  {% set gaps = dbt_ols._fenced(gaps, from_size=12) if is_later else gaps %}
+  {% set gaps = dbt_ols._fenced(gaps, 'short') if is_later else gaps %}
   {% set w = dbt_ols._times_weight(spec) if factor is none else factor ~ ' * ' %}
   {% set index = 'i' if with_y or spec.keyed else 'k' %}
   {% set sums = {stem ~ 'total[' ~ index ~ ']': ('exact_sum', w ~ 'gap[' ~ index ~ ']')} %}

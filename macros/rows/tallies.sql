@@ -51,6 +51,12 @@
 {% endmacro %}
 
 
+{#- The column has_changed: whether a later pass counted other rows, in n_again, or found that a mean `has_moved`. -#}
+{% macro _has_changed(has_moved) %}
+  {% do return({'has_changed': 'coalesce(n_again, 0) <> n_obs or ' ~ has_moved}) %}
+{% endmacro %}
+
+
 {#- The condition that a later pass saw the same rows as the first: none of the formulas `signs` holds. -#}
 {% macro _same_rows(spec, signs) %}
   {% do return(dbt_ols._guard([(signs | join(' or '), dbt_ols._raise(spec, [

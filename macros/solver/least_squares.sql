@@ -10,7 +10,7 @@
 {% macro _least_squares(spec, rows) %}
   {% set centred = dbt_ols._centre(dbt_ols._first_sums(spec, rows), continues=true) %}
   {% set solved = dbt_ols._solve(spec, centred, dbt_ols._within_range(spec)) %}
-  {% set first = dbt_ols._with_verdict(solved, dbt_ols._first_doubts(spec) + dbt_ols._roughness()) %}
+  {% set first = dbt_ols._with_verdict(solved, dbt_ols._first_doubts(spec) + dbt_ols._roughness().values() | list) %}
 
   {% do dbt_ols._stage(first, 'needs_more', 'pass2',
     "Pass 2, normally empty. Where rounding may matter, sum again with the group's means as anchors."
@@ -40,7 +40,7 @@
 {#- The groups that `first` settled, and the rest solved from the `centred` sums of pass 2 and refined on `rows`. -#}
 {% macro _settle(spec, first, centred, rows) %}
   {% set second = dbt_ols._with_verdict(dbt_ols._solve(spec, centred, is_again=true), [
-    'condition > REFINED_CONDITION', dbt_ols._roughness()[1], dbt_ols._robust_doubts(spec).second,
+    'condition > REFINED_CONDITION', dbt_ols._roughness().estimates, dbt_ols._robust_doubts(spec).second,
   ]) %}
   {% set refined = dbt_ols._refine(spec, rows, second) %}
   {#- The few spare columns of a small fit cost less to carry than to leave out. -#}
