@@ -31,6 +31,7 @@ macros:
   - {name: _bindings, docs: *hidden}
   - {name: _block_test, docs: *hidden}
   - {name: _blocks, docs: *hidden}
+  - {name: _both_states, docs: *hidden}
   - {name: _by_calendar, docs: *hidden}
   - {name: _call_in_header, docs: *hidden}
   - {name: _call_of, docs: *hidden}
@@ -70,6 +71,7 @@ macros:
   - {name: _distribution_route, docs: *hidden}
   - {name: _double_literal, docs: *hidden}
   - {name: _each_column, docs: *hidden}
+  - {name: _each_state, docs: *hidden}
   - {name: _effect_df, docs: *hidden}
   - {name: _effect_fields, docs: *hidden}
   - {name: _effect_items, docs: *hidden}
@@ -317,6 +319,7 @@ macros:
   - {name: _swept_cells, docs: *hidden}
   - {name: _t_test, docs: *hidden}
   - {name: _take_out, docs: *hidden}
+  - {name: _take_turns, docs: *hidden}
   - {name: _tallies, docs: *hidden}
   - {name: _tallies_again, docs: *hidden}
   - {name: _term_facts, docs: *hidden}

@@ -37,7 +37,7 @@
   } %}
   {% set tables = [first] %}
   {% if has_two %}
-    {% set tables, second = dbt_ols._two_effects(spec, by_group, first, weight, is_coarse) %}
+    {% set tables, second = dbt_ols._two_effects(spec, by_group, first, weight, is_explained) %}
     {% set counted = dbt_ols._join(counted, second, 'counted', 'left') %}
     {% set known = {
       'n_effects': 'n_levels_1 + coalesce(n_levels_2 - n_components, 0)',

@@ -36,8 +36,7 @@
   First levels with the same links are alike, and the turns need only one example of them. In a balanced panel all are.
   If two `second` levels have the same hash, patterns prove nothing, and each level is its own example.
 
-  Returns `first` with its example, and the examples' cells with:
-    share   the link's part of the level's weight      link   its weight, times the number of such levels
+  Returns `first` with its example; the examples, with their number of copies; and their cells, with the link's weight.
 -#}
 {% macro _distinct_links(cells, first, second) %}
   {% set hashes = dbt_ols._aggregate(dict(second, key_names=[]), 'hashes', {
@@ -50,9 +49,7 @@
   }) %}
 
   {% set examples = dbt_ols._derive(sorted, 'own_examples', keep=['copies', 'level_weight_1'], where='copies > 0') %}
-  {% set joined = dbt_ols._join(cells, examples, 'own_links', never_null=['level_1']) %}
-  {% set links = dbt_ols._derive(dict(joined, is_rows=false), 'links', {
-    'share': 'link / level_weight_1', 'link': 'link * copies'
-  }, keep=['level_1', 'level_2']) %}
-  {% do return((dbt_ols._only(sorted, first.columns | list + ['example']), links)) %}
+  {% set joined = dbt_ols._join(cells, dbt_ols._only(examples, []), 'own_links', never_null=['level_1']) %}
+  {% set links = dbt_ols._derive(dict(joined, is_rows=false), 'links', keep=['level_1', 'level_2', 'link']) %}
+  {% do return((dbt_ols._only(sorted, first.columns | list + ['example']), examples, links)) %}
 {% endmacro %}

@@ -11,8 +11,8 @@
   Each row of `start`, as it is once it is_done. `state` is from `_open_loop`, and `next` is made from it.
   The loop ends when that is empty.
 
-  The planner takes a loop's rows for very many, and so would hash the other side of any join. Passing them through
-  a list, and joining them to `start`, gives it their number.
+  The planner takes a loop's rows for very many, and so would hash the other side of any join. It takes those
+  of a list for few.
 -#}
 {% macro _close_loop(start, state, next, name) %}
   {% set items = [dbt_ols._comma_list(dbt_ols._columns(start, start.columns))] %}
@@ -25,6 +25,5 @@
   {% set outer = state.query.ctes.values() | map(attribute='reads') | sum(start=[]) | select(
     'in', start.query.ctes
   ) | list %}
-  {% set last = dbt_ols._add_cte(start, name, sql, start.columns, [start.name] + outer + outer) %}
-  {% do return(dbt_ols._join(start, last, 'done', 'left')) %}
+  {% do return(dbt_ols._add_cte(start, name, sql, start.columns, [start.name] + outer + outer)) %}
 {% endmacro %}
