@@ -4,6 +4,7 @@
   {% set spec = dbt_ols._bare_specification('parse_number') %}
   {% set given = dbt_ols._expression('parse_number', 'text', text) %}
   {% set number = 'coalesce(' ~ dbt_ols._from_text(spec, '_ols_given', given.name) ~ ')' %}
-  {% set parts = dbt_ols._sql(dbt_ols._new_query(spec, 0), dbt_ols._finite_or_null(number)).split('_ols_given') %}
+  {% set finite = dbt_ols._let([('parsed', number)], dbt_ols._finite_or_null('parsed')) %}
+  {% set parts = dbt_ols._sql(dbt_ols._new_query(spec, 0), finite).split('_ols_given') %}
   {% do return(parts | join('cast(' ~ given.sql ~ ' as string)')) %}
 {% endmacro %}
