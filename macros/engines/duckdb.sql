@@ -73,6 +73,7 @@
     'is_text': "typeof({0}) similar to '(?s)VARCHAR|JSON|ENUM.*[)]'",
     'is_filled': "{0} not similar to '(?i)[\\s\"\\xa0]*(n/?a|null)?[\\s\"\\xa0]*'",
     'from_number': 'try_cast({0} as double)',
+    'from_integer': "if(typeof({0}) similar to '.*INT(EGER)?', try_cast({0} as int), null)",
     'from_text': "if(typeof({0}) in ('BLOB', 'BIT') or contains({0}::string, '_') or {0}::string like '%+-%', null,
       coalesce(try_cast({0}::string as double), try_cast(translate({0}::string, '\"' || chr(160), '  ') as double)))",
     'micros': {'time': 'epoch_us(try_cast({0} as timestamp))', 'zoned': 'epoch_us(try_cast({0} as timestamptz))'},

@@ -30,6 +30,7 @@
     is_zoned             the same, for a type that is no plain time
     is_filled            whether text is more than a mark for a missing value
     from_number, from_text, micros   conversions that can be planned for a column of any type
+    from_integer         a column of an integer type as an INT, and any other as NULL; none if that gains no speed
     from_micros, to_micros           between microseconds and a time of either kind
     fraction             the part of a microsecond that a time {0} has beyond its micros {1}
     decimal_rest, whole_rest   what a DECIMAL, or a long integer, {0} has beyond its DOUBLE {1}

@@ -77,6 +77,7 @@
     'is_text': is_text,
     'is_filled': "{0} not rlike '^(?i)" ~ space ~ '(n/?a|null)?' ~ space ~ "$'",
     'from_number': 'cast(' ~ number ~ ' as double)',
+    'from_integer': none,
     'from_text': 'if(' ~ is_text ~ ' and ' ~ text ~ " not rlike '(?i)[0-9.][df]" ~ space ~ "$|x',
       try_cast(translate(" ~ text ~ ", '\"' || chr(160), '  ') as double), null)",
     'micros': {

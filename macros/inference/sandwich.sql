@@ -117,12 +117,17 @@
   {% set tallies = dbt_ols._aggregate(dict(places, key_names=group_keys), 'tallies', rules.tallies) %}
 
   {% set units = dict(dbt_ols._gather(places), key_names=group_keys) %}
-  {% set ones = dbt_ols._derive(units, 'ones', {'one': 'explode(entries)'}) %}
-  {% set pairs = dbt_ols._derive(ones, 'pairs', {'other': 'explode(entries)'}, drop=['entries']) %}
+  {% set ranks = dbt_ols._derive(units, 'ranks', {'nth': 'explode(one_to(size(entries)))'}) %}
+  {% set others = dbt_ols._derive(ranks, 'others', {
+    'other': 'element_at(entries, nth)', 'earlier': 'sublist(entries, 1, nth)',
+  }) %}
+  {% set columns = dbt_ols._derive(others, 'columns', {
+    'column_start': 'shiftright(other.place * (other.place - 1), 1)', 'other_value': rules.times ~ 'other.value',
+  }) %}
+  {% set pairs = dbt_ols._derive(columns, 'pairs', {'one': 'explode(earlier)'}, drop=['earlier']) %}
   {% set products = dbt_ols._derive(pairs, 'products', {
-    'place': 'shiftright(other.place * (other.place - 1), 1) + one.place', 'value': rules.times
-      ~ 'one.value * other.value',
-  }, keep=[], where='one.place <= other.place') %}
+    'place': 'column_start + one.place', 'value': 'one.value * other_value',
+  }, keep=[]) %}
   {% set length = (size + 1) * (size + 2) // 2 %}
   {% set dense = dbt_ols._derive(dbt_ols._sum_by_place(products), 'meat', {
     'meat_product': dbt_ols._dense(length)

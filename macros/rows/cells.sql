@@ -59,16 +59,16 @@
     {% do modals.update({'modal_' ~ category.index: ('any', 'modal_' ~ category.index)} if has_modals else {}) %}
   {% endfor %}
   {% set sums = dict(aggregates, **modals) %}
-  {% if levels | length not in [2, 3, 4] %}
+  {% if levels | length not in range(2, 7) %}
     {% set cells = dbt_ols._sum_rows(rows, sums, levels, is_counted=has_modals) %}
     {% do return(dbt_ols._with_own_terms(spec, cells, has_modals)) %}
   {% endif %}
 
-  {#- One key is faster to sum by than several, and a level fits in 8 bits. -#}
+  {#- One key is faster to sum by than several, and a DOUBLE holds six levels of 8 bits. -#}
   {% set bytes, unpacked = [], {} %}
   {% for level in levels %}
-    {% do bytes.append('cast({} as bigint) * {}'.format(level, 256 ** loop.index0)) %}
-    {% do unpacked.update({level: 'cast(shiftright(cell, {}) % 256 as int)'.format(8 * loop.index0)}) %}
+    {% do bytes.append('{} * {}e0'.format(level, 256 ** loop.index0)) %}
+    {% do unpacked.update({level: 'cast(shiftright(cast(cell as bigint), {}) % 256 as int)'.format(8 * loop.index0)}) %}
   {% endfor %}
   {% set keyed = dbt_ols._derive(rows, 'cell_keys', {'cell': bytes | join(' + ')}) %}
   {% set cells = dbt_ols._sum_rows(keyed, sums, ['cell'], is_counted=has_modals) %}

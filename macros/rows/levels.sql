@@ -30,9 +30,21 @@
     '`' ~ category.name ~ "` holds '", ['cast(' ~ input ~ ' as string)'], "', which is not one of its levels: " ~ shown
     ~ '. Add it to `categorical`, or filter it out.',
   ]) %}
-  {% set by_code = dbt_ols._position_of_whole(code, category.levels) or dbt_ols._position_among(code, numbers) %}
+  {% set by_code = dbt_ols._position_among(code, numbers) %}
+  {% set run = dbt_ols._run_of_wholes(category.levels) %}
+  {% set first = '' %}
+  {% if run %}
+    {% set is_inside = '{0} between {1} and {2} and {0} = floor({0})'.format(code, run.least, run.most) %}
+    {% set by_code = 'if(' ~ is_inside ~ ', ' ~ run.position.format('cast(' ~ code ~ ' as int)') ~ ', null)' %}
+  {% endif %}
+  {% if run and run.is_full and spec.engine.from_integer %}
+    {#- The same, in half the time that it takes by way of a DOUBLE. -#}
+    {% set whole = spec.engine.from_integer.format(input) %}
+    {% set first = 'when {0} between {1} and {2} then '.format(whole, run.least, run.most)
+      ~ run.position.format(whole) ~ ' ' %}
+  {% endif %}
   {% do return(
-    'case when ' ~ code ~ ' is not null then coalesce(' ~ by_code ~ ', ' ~ error ~ ')'
+    'case ' ~ first ~ 'when ' ~ code ~ ' is not null then coalesce(' ~ by_code ~ ', ' ~ error ~ ')'
     ~ ' when ' ~ text ~ ' is not null then coalesce(' ~ dbt_ols._position_among(text, labels) ~ ', ' ~ error ~ ') end'
   ) %}
 {% endmacro %}
@@ -51,8 +63,11 @@
 {% endmacro %}
 
 
-{#- The same with no search, for many levels that are whole numbers close together, such as weeks. Otherwise, none. -#}
-{% macro _position_of_whole(code, levels) %}
+{#-
+  Many levels that are whole numbers close together, such as weeks, need no search. Returns their least and most,
+  whether the run between is_full, and the position of an INT {} in it. For other levels, none.
+-#}
+{% macro _run_of_wholes(levels) %}
   {% set positions = {} %}
   {% for level in levels %}
     {% if level.number is none or level.number != level.number | int %}
@@ -61,16 +76,17 @@
     {% do positions.update({level.number | int: loop.index}) %}
   {% endfor %}
   {% set least, most = positions | list | min, positions | list | max %}
-  {% if levels | length <= 5 or most - least > 400 %}
+  {% if levels | length <= 5 or most - least > 400 or most > 2000000000 or least < -2000000000 %}
     {% do return(none) %}
   {% endif %}
   {% set table = [] %}
   {% for step in range(most - least + 1) %}
     {% do table.append(positions.get(least + step, 'null')) %}
   {% endfor %}
-  {% set is_inside = '{0} between {1} and {2} and {0} = floor({0})'.format(code, least, most) %}
-  {% set step = 'cast({} - ({}) as int)'.format(code, least - 1) %}
+  {% set step = '({} - (' ~ (least - 1) ~ '))' %}
   {% set is_in_order = table == range(1, table | length + 1) | list %}
-  {% set position = step if is_in_order else 'element_at(array({}), {})'.format(table | join(', '), step) %}
-  {% do return('case when ' ~ is_inside ~ ' then ' ~ position ~ ' end') %}
+  {% do return({
+    'least': least, 'most': most, 'is_full': 'null' not in table,
+    'position': step if is_in_order else 'element_at(array(' ~ table | join(', ') ~ '), ' ~ step ~ ')',
+  }) %}
 {% endmacro %}

@@ -6,6 +6,7 @@ import pytest
 
 from support.calls import Call, Model, few_on_spark, load, store
 from support.figures import expect, one, where
+from support.messages import assert_refused
 from support.textbook import Textbook
 
 LEVELS = {
@@ -111,3 +112,37 @@ def test_a_large_offset_and_a_category_that_repeats_another(warehouse, table):
     expect(one(model.fit), fit_status="collinear", dropped_terms="late=true")
     for term in textbook.coefficients()[1:]:
         expect(one(model.coefficients(), term=term["term"]), 1e-8, **term)
+
+
+RUNS = {
+    "in order": [-3, -2, -1, 0, 1, 2, 3],
+    "shuffled": [5, 2, 7, 1, 3, 6, 4],
+    "with a gap": [1, 2, 3, 4, 5, 6, 8],
+    "beyond an INT": [2**31 - 3 + step for step in range(7)],
+}
+
+
+@pytest.mark.parametrize("sql_type", ["bigint", "double", "decimal(12, 1)"])
+@pytest.mark.parametrize("levels", RUNS.values(), ids=RUNS)
+def test_whole_levels_are_found_in_any_type_and_order(warehouse, levels, sql_type):
+    rows = SALES[:200].assign(day=[levels[n % 7] for n in range(200)])
+    table = load(warehouse, rows.to_dict("list"))
+    x = {"price": "price", "day": f"cast(nullif(day, {levels[-1]}) as {sql_type})"}
+    model = Model(warehouse, table, y="y", x=x, categorical={"day": levels})
+    kept = rows[rows.day != levels[-1]]
+    textbook = Textbook(kept, "y", list(x), categorical={"day": levels[:-1]})
+    for term in textbook.coefficients():
+        expect(one(model.coefficients(), term=term["term"]), 1e-8, **term)
+
+    x["day"] = f"cast(day + 1 as {sql_type})"
+    shifted = Call("fit", table, y="y", x=x, categorical={"day": levels})
+    assert_refused(warehouse, shifted, "which is not one of its levels")
+
+
+def test_six_categories_share_one_key(warehouse):
+    random = np.random.default_rng(5)
+    levels = {name: list(range(6)) for name in "abcdef"}
+    rows = SALES[:400].assign(**{name: random.integers(0, 6, 400) for name in levels})
+    options = {"x": ["price", *levels], "categorical": levels}
+    model = Model(warehouse, load(warehouse, rows.to_dict("list")), y="y", **options)
+    assert_terms(model.coefficients(), Textbook(rows, "y", **options))
