@@ -45,6 +45,8 @@ macros:
   - {name: _classical_inference, docs: *hidden}
   - {name: _close_loop, docs: *hidden}
   - {name: _cluster_ranges, docs: *hidden}
+  - {name: _clusters_to_check, docs: *hidden}
+  - {name: _coarse_and_fine, docs: *hidden}
   - {name: _coarse_fit, docs: *hidden}
   - {name: _column_cells, docs: *hidden}
   - {name: _column_inputs, docs: *hidden}
@@ -219,7 +221,6 @@ macros:
   - {name: _place, docs: *hidden}
   - {name: _plain_weights, docs: *hidden}
   - {name: _position_among, docs: *hidden}
-  - {name: _position_of_whole, docs: *hidden}
   - {name: _prediction_columns, docs: *hidden}
   - {name: _predictor_blocks, docs: *hidden}
   - {name: _predictor_slots, docs: *hidden}
@@ -261,6 +262,7 @@ macros:
   - {name: _robust_inference, docs: *hidden}
   - {name: _roughness, docs: *hidden}
   - {name: _rows, docs: *hidden}
+  - {name: _run_of_wholes, docs: *hidden}
   - {name: _running_merge, docs: *hidden}
   - {name: _same_rows, docs: *hidden}
   - {name: _samples, docs: *hidden}

@@ -14,7 +14,7 @@
 
   {% set rows = dbt_ols._rows(spec, data) %}
   {% set solution, effects = dbt_ols._absorbed_least_squares(spec, rows) if spec.absorb
-    else (dbt_ols._least_squares(spec, rows), []) %}
+    else (dbt_ols._least_squares(spec, rows), none) %}
   {% set summary = dbt_ols._summarise(spec, solution) %}
   {% set inference = dbt_ols._robust_inference(spec, rows, summary, effects) if spec.is_robust
     else dbt_ols._classical_inference(spec, summary) %}

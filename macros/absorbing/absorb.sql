@@ -7,7 +7,7 @@
        one DOUBLE cannot hold them, so first find the fine effects: those of what is left.
     3. Refine, as usual.
 
-  Returns the solution, and a table for each effect N with effect_N[i] + fine_N[i] for each level.
+  Returns the solution, and the `_coarse_and_fine` effects.
 -#}
 {% macro _absorbed_least_squares(spec, rows) %}
   {% do dbt_ols._stage(rows, 'value[i] mask', 'effects', "Each level's effect on y and on every term.") %}
@@ -23,14 +23,14 @@
   {% set blurry = dbt_ols._derive(doubtful, 'blurry', keep=['needs_fine'], where='needs_fine') %}
   {% set left = dbt_ols._take_out(spec, dbt_ols._beside_effects(precise, coarse.tables, blurry, is_few=true)) %}
   {% set fine = dbt_ols._fit_effects(spec, dbt_ols._derive(left, 'left', {'value[i]': 'value[i] + rest[i]'})) %}
-  {% set tables = dbt_ols._with_fine(coarse.tables, fine.tables) %}
+  {% set effects = dbt_ols._coarse_and_fine(coarse.tables, fine.tables) %}
 
   {% set means = dbt_ols._grand_means(doubtful) %}
-  {% set beside = dbt_ols._beside_effects(precise, tables, means, is_few=true, with_fine=true) %}
+  {% set beside = dbt_ols._beside_effects(precise, effects.both, means, is_few=true, with_fine=true) %}
   {% set within = dbt_ols._take_out(spec, beside, with_fine=true) %}
   {% set groups = dbt_ols._if_converged_again(doubtful, fine.groups) if spec.absorb | length == 2 else doubtful %}
   {% set second = dbt_ols._for_rescue(dbt_ols._within_sums(spec, within, groups)) %}
-  {% do return((dbt_ols._settle(spec, first, second, within), tables)) %}
+  {% do return((dbt_ols._settle(spec, first, second, within), effects)) %}
 {% endmacro %}
 
 
@@ -88,14 +88,18 @@
 {% endmacro %}
 
 
-{#- Each of `tables` with fine_N[i], from the tables `fine`. It is 0, and has_fine NULL, in a group that has none. -#}
-{% macro _with_fine(tables, fine) %}
-  {% set joined = [] %}
-  {% for table in tables %}
-    {% set effect, cell = 'effect_{}[i]'.format(loop.index), 'fine_{}[i]'.format(loop.index) %}
-    {% set renamed = dbt_ols._derive(fine[loop.index0], 'fine', {cell: effect, 'has_fine': 'true'}, keep=[]) %}
-    {% set both = dbt_ols._join(table, renamed, 'both', 'left', never_null=['level_' ~ loop.index]) %}
-    {% do joined.append(dbt_ols._derive(both, 'effects', {cell: 'coalesce(' ~ cell ~ ', 0e0)'})) %}
+{#-
+  A table for each effect N, in three lists: `coarse`, with effect_N[i]; `fine`, with fine_N[i] and has_fine,
+  in which most groups have no row; and `both`.
+-#}
+{% macro _coarse_and_fine(coarse, fine) %}
+  {% set effects = {'coarse': coarse, 'fine': [], 'both': []} %}
+  {% for table in fine %}
+    {% set renamed = dbt_ols._derive(table, 'fine', {
+      'fine_{}[i]'.format(loop.index): 'effect_{}[i]'.format(loop.index), 'has_fine': 'true',
+    }, keep=[]) %}
+    {% do effects.fine.append(renamed) %}
+    {% do effects.both.append(dbt_ols._with_fine(coarse[loop.index0], [renamed])) %}
   {% endfor %}
-  {% do return(joined) %}
+  {% do return(effects) %}
 {% endmacro %}

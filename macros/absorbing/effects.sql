@@ -53,10 +53,17 @@
 {% endmacro %}
 
 
+{#- The clusters, unless each effect is one of them, and so is known to be nested. -#}
+{% macro _clusters_to_check(spec) %}
+  {% set clusters = spec.clusters | map(attribute='sql') | list %}
+  {% do return(spec.clusters if spec.absorb | map(attribute='sql') | reject('in', clusters) | list else []) %}
+{% endmacro %}
+
+
 {#- The aggregates that show whether some rows lie in one cluster. -#}
 {% macro _cluster_ranges(spec) %}
   {% set ranges = {} %}
-  {% for cluster in spec.clusters %}
+  {% for cluster in dbt_ols._clusters_to_check(spec) %}
     {% set value = 'case when mask = 0 then cluster_' ~ loop.index ~ ' end' %}
     {% do ranges.update({
       'least_cluster_' ~ loop.index: ('min', value), 'most_cluster_' ~ loop.index: ('max', value)
@@ -69,7 +76,7 @@
 {#- The aggregates, over the levels of effect N, that count those in use and those that span clusters. -#}
 {% macro _level_counts(spec, n, is_used) %}
   {% set counts = {'n_levels_' ~ n: ('count', 'case when ' ~ is_used ~ ' then 1 end')} %}
-  {% for cluster in spec.clusters %}
+  {% for cluster in dbt_ols._clusters_to_check(spec) %}
     {% set spans = 'case when least_cluster_{0} < most_cluster_{0} then 1 end'.format(loop.index) %}
     {% do counts.update({'n_across_{}_{}'.format(n, loop.index): ('count', spans)}) %}
   {% endfor %}
@@ -79,8 +86,9 @@
 
 {#- The formula for what effect N adds to K in a clustered error's factor: nothing, if it is nested in a cluster. -#}
 {% macro _effect_df(spec, n) %}
-  {% set tests = ['true'] %}
-  {% for cluster in spec.clusters %}
+  {% set checked = dbt_ols._clusters_to_check(spec) %}
+  {% set tests = ['true' if checked or not spec.clusters else 'false'] %}
+  {% for cluster in checked %}
     {% do tests.append('n_across_{}_{} > 0'.format(n, loop.index)) %}
   {% endfor %}
   {% do return('case when ' ~ tests | join(' and ') ~ ' then n_levels_' ~ n ~ ' - 1 else 0 end') %}

@@ -17,6 +17,18 @@
 {% endmacro %}
 
 
+{#- Rows or levels with the columns of the `fine` tables. In a group that has none, fine_N[i] is 0, has_fine NULL. -#}
+{% macro _with_fine(frame, fine) %}
+  {% set joined = namespace(frame=frame) %}
+  {% for table in fine %}
+    {% set both = dbt_ols._join(joined.frame, table, 'with_fine', 'left', never_null=table.key_names[-1:]) %}
+    {% set names = table.columns | reject('in', table.key_names + ['has_fine']) %}
+    {% set joined.frame = dbt_ols._derive(both, 'filled', dbt_ols._each_column(table, names, 'coalesce({0}, 0e0)')) %}
+  {% endfor %}
+  {% do return(joined.frame) %}
+{% endmacro %}
+
+
 {#-
   Those rows less their effects. value[i] loses the bulk, which is exact where it matters, and rest[i] the remainder.
   Adds raw[i] and raw_rest: the values, and the rest of y, as they were.

@@ -8,10 +8,10 @@
 
   With one effect, second_effect is empty.
 -#}
-{% macro _with_stored_effects(spec, groups, tables) %}
+{% macro _with_stored_effects(spec, groups, effects) %}
   {% set with_y = dbt_ols._term_indexes(spec) + [spec.terms | length + 1] %}
   {% set joined = namespace(groups=groups) %}
-  {% for table in tables %}
+  {% for table in (effects.both if spec.absorb else []) %}
     {% set n = loop.index %}
     {% set level = dbt_ols._struct(spec.engine, {
       'level': 'level_' ~ n,
@@ -24,14 +24,15 @@
     {% set listed = dbt_ols._aggregate(dict(table, key_names=groups.key_names), 'levels', {
       'levels_' ~ n: ('list', level)
     }) %}
-    {% set joined.groups = dbt_ols._join(joined.groups, listed, 'with_levels', 'left') %}
+    {#- Without groups there is always a list, and an inner join copies it less often. -#}
+    {% set joined.groups = dbt_ols._join(joined.groups, listed, 'with_levels', 'left' if spec.groups else 'inner') %}
   {% endfor %}
   {% do return(joined.groups) %}
 {% endmacro %}
 
 
 {% macro _effect_fields(spec) %}
-  {% set second = 'levels_2' if spec.absorb | length == 2 else 'sublist(levels_1, 1, 0)' %}
+  {% set second = 'levels_2' if spec.absorb | length == 2 else 'if(false, levels_1, array())' %}
   {% do return({'first_effect': 'levels_1', 'second_effect': second} if spec.absorb else {}) %}
 {% endmacro %}
 
