@@ -41,14 +41,16 @@ def fit(
     order_by: str | None = None,
     lags: int | None = None,
     ridge: float | Sequence[float] | Mapping[str, float] | None = None,
+    keep_totals: bool = False,
     connection: DuckDBPyConnection | None = None,
 ) -> "Fit":
     """Least squares for each group of `data`. The arguments are those of the `fit` macro.
 
     `data` is a pandas, Polars or Arrow table, a DuckDB relation, a path or a `File`.
     `categorical` may be just names, whose levels are looked up and sorted. `reference` maps such a
-    name to the level that comes first. `connection` is where to work, in place of a new database
-    in memory. Raises `Error` for a wrong call or bad data.
+    name to the level that comes first. `keep_totals` fits rows that only look like totals.
+    `connection` is where to work, in place of a new database in memory.
+    Raises `Error` for a wrong call or bad data.
     """
     spec = Specification.of(
         y=y,
@@ -69,10 +71,11 @@ def fit(
         raise Error("give a predictor, with ", Option("x"), " or ", Option("categorical"), ".")
     connection = connection or sql.connect()
     with interrupting(connection), short_errors():
-        rows = load(connection, data, spec)
+        rows = load(connection, data, spec, keep_totals=keep_totals)
         spec = _with_levels(connection, rows, reference or {})
         query = f"select * from {macros.call('fit', rows.name, **spec.arguments())}"
-        return Fit(StoredFit(connection, sql.store(connection, "fit", query), spec), rows, query)
+        stored = StoredFit(connection, sql.store(connection, "fit", query), spec)
+        return Fit(stored, rows, query, keep_totals)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -82,6 +85,7 @@ class Fit:
     stored: StoredFit
     rows: Rows
     sql: str
+    keep_totals: bool = False
 
     def table(self) -> DuckDBPyRelation:
         """One row per group: the table that the `fit` macro makes."""
@@ -93,26 +97,39 @@ class Fit:
         return self._ask("coefficients", ["term_index"], level=level, **options)
 
     def predict(
-        self, data: Data, *, weights: str | None = None, level: float = 0.95, prefix: str = ""
+        self,
+        data: Data,
+        *,
+        weights: str | None = None,
+        level: float = 0.95,
+        prefix: str = "",
+        keep_totals: bool = False,
     ) -> DuckDBPyRelation:
         """Each row of `data`, in its order, with the prediction and both bands."""
         spec = self._with_weights(self.stored.spec.for_reading(), weights)
-        return self._each_row("predict", data, spec, level=level, prefix=prefix)
+        return self._each_row("predict", data, spec, keep_totals, level=level, prefix=prefix)
 
-    def residuals(self, data: Data | None = None, *, prefix: str = "") -> DuckDBPyRelation:
+    def residuals(
+        self, data: Data | None = None, *, prefix: str = "", keep_totals: bool = False
+    ) -> DuckDBPyRelation:
         """Each row of `data`, or of the fitted rows, in its order, with its residual."""
         spec = self.stored.spec.for_reading("y", "weights", "frequency")
-        return self._each_row("residuals", data, spec, prefix=prefix)
+        return self._each_row("residuals", data, spec, keep_totals, prefix=prefix)
 
     def evaluate(
-        self, data: Data | None = None, *, weights: str | None = None, level: float = 0.95
+        self,
+        data: Data | None = None,
+        *,
+        weights: str | None = None,
+        level: float = 0.95,
+        keep_totals: bool = False,
     ) -> DuckDBPyRelation:
         """One row per group: how well the fit predicts `data`, or the fitted rows."""
         spec = self._with_weights(self.stored.spec.for_reading("y", "frequency"), weights)
-        return self._each_group("evaluate", data, spec, level=level)
+        return self._each_group("evaluate", data, spec, keep_totals, level=level)
 
     def diagnose(
-        self, data: Data | None = None, *, order_by: str | None = None
+        self, data: Data | None = None, *, order_by: str | None = None, keep_totals: bool = False
     ) -> DuckDBPyRelation:
         """One row per group: checks of the assumptions, on the fitted rows."""
         fitted = self.stored.spec
@@ -121,7 +138,7 @@ class Fit:
         spec = replace(spec, cluster=[fitted.order_by] if fitted.order_by else fitted.cluster)
         if order_by is not None:
             spec = replace(spec, order_by=Specification.of(order_by=order_by).order_by)
-        return self._each_group("diagnose", data, spec)
+        return self._each_group("diagnose", data, spec, keep_totals)
 
     def effects(self) -> DuckDBPyRelation:
         """One row per group, absorbed effect and level."""
@@ -183,26 +200,38 @@ class Fit:
         return self._relation(self.stored.in_order(self.stored.ask(verb, **arguments), *order))
 
     def _each_row(
-        self, verb: str, data: Data | None, spec: Specification, **arguments: object
+        self,
+        verb: str,
+        data: Data | None,
+        spec: Specification,
+        keep_totals: bool,
+        **arguments: object,
     ) -> DuckDBPyRelation:
         """Python users line results up by position, and a join may shuffle its rows."""
-        rows = f"(select *, row_number() over () as {ROW_NUMBER} from {self._load(data, spec)})"
+        loaded = self._load(data, spec, keep_totals)
+        rows = f"(select *, row_number() over () as {ROW_NUMBER} from {loaded})"
         scored = self.stored.score(verb, rows, spec, **arguments)
         return self._relation(
             f"select * exclude ({ROW_NUMBER}) from {scored} order by {ROW_NUMBER}"
         )
 
     def _each_group(
-        self, verb: str, data: Data | None, spec: Specification, **arguments: object
+        self,
+        verb: str,
+        data: Data | None,
+        spec: Specification,
+        keep_totals: bool,
+        **arguments: object,
     ) -> DuckDBPyRelation:
-        scored = self.stored.score(verb, self._load(data, spec), spec, **arguments)
+        scored = self.stored.score(verb, self._load(data, spec, keep_totals), spec, **arguments)
         return self._relation(self.stored.in_order(scored))
 
-    def _load(self, data: Data | None, spec: Specification) -> str:
+    def _load(self, data: Data | None, spec: Specification, keep_totals: bool) -> str:
         if data is None:
             return self.rows.name
         with interrupting(self.stored.connection), short_errors():
-            return load(self.stored.connection, data, spec, self.rows).name
+            keep_totals = keep_totals or self.keep_totals
+            return load(self.stored.connection, data, spec, self.rows, keep_totals).name
 
     def _relation(self, query: str) -> DuckDBPyRelation:
         with short_errors():

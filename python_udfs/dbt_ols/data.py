@@ -2,6 +2,7 @@
 
 import copy
 import os
+from dataclasses import replace
 from typing import Any, Protocol
 
 import duckdb
@@ -12,6 +13,7 @@ from dbt_ols.files.load import load as load_file
 from dbt_ols.rows import Rows
 from dbt_ols.specification import Specification
 from dbt_ols.sql import Connection, column_types, identifier, new_name
+from dbt_ols.totals.frames import refuse_frame_totals
 
 
 class ArrowStream(Protocol):
@@ -24,23 +26,31 @@ Data = ArrowStream | duckdb.DuckDBPyRelation | File | str | os.PathLike[str]
 
 
 def load(
-    connection: Connection, data: Data, spec: Specification, fitted: Rows | None = None
+    connection: Connection,
+    data: Data,
+    spec: Specification,
+    fitted: Rows | None = None,
+    keep_totals: bool = False,
 ) -> Rows:
     """`fitted` is given when the rows are to be scored, and then every column is kept."""
     if isinstance(data, str | os.PathLike):
         data = File(data)
     if isinstance(data, File):
-        return load_file(connection, data, spec, fitted)
+        file = replace(data, keep_totals=True) if keep_totals else data
+        return load_file(connection, file, spec, fitted)
 
-    name = new_name("rows")
+    name, frame = new_name("rows"), None
     if isinstance(data, duckdb.DuckDBPyRelation):
         used = data.columns if fitted else spec.resolved(data.columns).reads(data.columns)
         _register_relation(connection, name, data.project(", ".join(map(identifier, used))))
     else:
-        _register_table(connection, name, data)
+        frame = _register_table(connection, name, data)
     columns = list(column_types(connection, name))
     spec = spec.resolved(columns)
     spec.check(connection, name, columns)
+    # A relation is the user's own SQL, and its rows have no order.
+    if frame is not None and not keep_totals:
+        refuse_frame_totals(connection, frame, spec)
     return Rows(name, spec)
 
 
@@ -51,9 +61,14 @@ def _register_relation(connection: Connection, name: str, data: duckdb.DuckDBPyR
         connection.register(name, data.to_arrow_table())
 
 
-def _register_table(connection: Connection, name: str, data: Any) -> None:
+def _register_table(connection: Connection, name: str, data: Any) -> Any:
     # A stream can be read only once, and a frame may be edited before its fit is drawn.
-    table = data.read_all() if hasattr(data, "read_all") else copy.copy(data)
+    if hasattr(data, "__arrow_c_stream__") and not hasattr(data, "__len__"):
+        import pyarrow
+
+        table = pyarrow.table(data)
+    else:
+        table = copy.copy(data)
     try:
         connection.register(name, table)
     except duckdb.InvalidInputException:
@@ -61,3 +76,4 @@ def _register_table(connection: Connection, name: str, data: Any) -> None:
             f"the data is of type {type(data).__name__}. Pass a pandas, Polars or Arrow table,"
             " a DuckDB relation, or a path."
         ) from None
+    return table

@@ -7,11 +7,11 @@ from dbt_ols.errors import Error, Option
 from dbt_ols.files import cells
 from dbt_ols.files.cells import Kind
 from dbt_ols.files.file import File
-from dbt_ols.files.suspects import wording
 from dbt_ols.files.table import Record, Table
 from dbt_ols.files.totals import totals_error
 from dbt_ols.specification import Specification
 from dbt_ols.sql import Connection, column_types, identifier, literals
+from dbt_ols.totals.suspects import wording
 
 MOST_VALUES = 2000  # per column
 MOST_MARKS = 3

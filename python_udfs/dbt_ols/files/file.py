@@ -75,7 +75,7 @@ class File:
         if not self.is_standard_input and not self.location.is_file():
             raise Error(f"{self.path} is not a file.")
         if self.is_parquet:
-            kind, unused = "Parquet", [option.name for option in fields(self)][1:]
+            kind, unused = "Parquet", [f.name for f in fields(self)[1:] if f.name != "keep_totals"]
         elif self.is_workbook:
             kind, unused = "a workbook", ["delimiter", "encoding"]
         else:

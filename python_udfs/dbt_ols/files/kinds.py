@@ -20,8 +20,7 @@ def choose(
     kinds: dict[str, Kind] = {}
     likeliest: dict[str, Kind] = {}
     for name in columns:
-        is_computed_with = any(v.reads([name]) for v in spec.numbers)
-        if any(v.is_column(name) for v in spec.labels) and not is_computed_with:
+        if is_label(name, spec):
             kinds[name], likeliest[name] = "text", "number"  # 01 is not 1
             continue
         likeliest[name], suits_all = _likeliest(connection, sample, identifier(name), file)
@@ -34,6 +33,11 @@ def choose(
             trials = _alternatives(kinds, likeliest, variable.reads(columns))
             kinds = next((k for k in trials if not variable.fault(connection, typed(k))), kinds)
     return kinds
+
+
+def is_label(name: str, spec: Specification) -> bool:
+    is_computed_with = any(v.reads([name]) for v in spec.numbers)
+    return any(v.is_column(name) for v in spec.labels) and not is_computed_with
 
 
 def of_type(column_type: str) -> Kind:

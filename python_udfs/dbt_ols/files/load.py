@@ -1,6 +1,6 @@
 """A file's rows in DuckDB, or a message with the line, the value and the option that works."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import duckdb
 
@@ -11,15 +11,18 @@ from dbt_ols.files.advice import refuse_bad_cell
 from dbt_ols.files.cells import Kind
 from dbt_ols.files.file import File
 from dbt_ols.files.lookalikes import refuse_lookalikes
-from dbt_ols.files.suspects import MARK, Head
 from dbt_ols.files.table import HEAD_LINES, Table, find_table, reader_call
 from dbt_ols.files.text import as_text
-from dbt_ols.files.totals import refuse_totals
+from dbt_ols.files.totals import refuse_total_lines
 from dbt_ols.rows import Rows
 from dbt_ols.specification import Specification, UnknownColumnError
-from dbt_ols.sql import Connection, column_types, identifier, store
+from dbt_ols.sql import Connection, column_types, identifier, new_name, store
+from dbt_ols.totals.screen import screened
+from dbt_ols.totals.suspects import Window
+from dbt_ols.totals.verdict import refuse_totals
 
 SAMPLE_ROWS = 10_000
+IS_FILLED = "trim(concat(*columns(*))) <> ''"
 
 
 def load(connection: Connection, file: File, spec: Specification, fitted: Rows | None) -> Rows:
@@ -45,6 +48,8 @@ def _load_parquet(
     columns = list(column_types(connection, reader))
     spec = spec.resolved(columns)
     spec.check(connection, reader, columns)
+    if not file.keep_totals:
+        refuse_totals(connection, reader, spec)
     query = _select(list(map(identifier, columns if fitted else spec.reads(columns))), reader)
     # A fit may scan its rows several times. Parquet is quick to scan, and CSV is not.
     return Rows(store(connection, "rows", query, "view"), spec, query, is_view=True)
@@ -70,30 +75,51 @@ def _load_table(
         used |= {name: kinds.of_type(known[name.lower()]) for name in used if name.lower() in known}
     else:
         spec = kinds.with_own_labels(connection, sample, used, spec)
-    head = None if file.keep_totals else Head(connection, sample, columns, used, file)
+    filled = f"(from {sample} where {IS_FILLED})"
+    head = None if file.keep_totals else Window.read(connection, filled, columns, used, file)
     connection.execute(f"drop table {sample}")
     spec.check(connection, kinds.typed(used), columns)
 
-    kept, mark = columns if fitted else list(used), head.mark() if head else None
+    kept = columns if fitted else list(used)
+    extras = _extras(head, file) if head and not head.is_last else {}
+    aliases = {column: new_name("extra") for column in extras}
     query = _query(table, kept, used, file)
     try:
-        # The mark is taken in the same scan, since a second would double the time.
-        name = store(connection, "rows", _query(table, kept, used, file, mark))
+        # The extras are taken in the same scan, since a second would double the time.
+        items = [f"{extras[column]} as {alias}" for column, alias in aliases.items()]
+        name = store(connection, "rows", _query(table, kept, used, file, items))
     except duckdb.InvalidInputException:
         refuse_bad_cell(connection, table, used, spec, file)
         raise
     if head:
-        refuse_totals(connection, table, head, name, file)
-    if mark:
-        connection.execute(f"alter table {name} drop column {MARK}")
+        items = [*map(identifier, used), *(f"{a} as {identifier(c)}" for c, a in aliases.items())]
+        refuse_total_lines(connection, table, head, f"({_select(items, name)})", file)
+    for alias in aliases.values():
+        connection.execute(f"alter table {name} drop column {alias}")
     for column, kind in used.items():
         if kind == "text" and any(v.is_column(column) for v in spec.labels):
             refuse_lookalikes(connection, name, column)
     return Rows(name, spec, None if table.text.is_copy else query)
 
 
+def _extras(head: Window, file: File) -> dict[str, str]:
+    """SQL for each column that only the search for totals reads."""
+    labels, figures = screened(head)
+    return {
+        name: cells.parsed(identifier(name), "number", file)
+        if name in head.figures
+        else identifier(name)
+        for name in labels + figures
+        if name not in head.used
+    }
+
+
 def _query(
-    table: Table, columns: list[str], used: Mapping[str, Kind], file: File, mark: str | None = None
+    table: Table,
+    columns: list[str],
+    used: Mapping[str, Kind],
+    file: File,
+    extras: Sequence[str] = (),
 ) -> str:
     items = [
         f"{cells.converted(name, used[name], file)} as {identifier(name)}"
@@ -101,10 +127,9 @@ def _query(
         else identifier(name)
         for name in columns
     ]
-    items += [f"{mark} as {MARK}"] if mark else []
-    return _select(items, table.reader()) + (
+    return _select([*items, *extras], table.reader()) + (
         "-- Leave out the blank rows that spreadsheets save. The first test is the quick one.\n"
-        f"where {identifier(columns[0])} >= '!' or trim(concat(*columns(*))) <> ''\n"
+        f"where {identifier(columns[0])} >= '!' or {IS_FILLED}\n"
     )
 
 

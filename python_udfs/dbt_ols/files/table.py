@@ -37,9 +37,12 @@ class Record:
         return sum(bool(cell.strip()) for cell in self.cells)
 
     def __str__(self) -> str:
-        text = self.text.rstrip("\r\n")
-        shown = text if len(text) <= SHOWN_CHARACTERS else text[:SHOWN_CHARACTERS] + "…"
-        return f"line {self.line} ({shown!r})"
+        return f"line {self.line} ({excerpt(self.text)})"
+
+
+def excerpt(row: str) -> str:
+    text = row.rstrip("\r\n")
+    return repr(text if len(text) <= SHOWN_CHARACTERS else text[:SHOWN_CHARACTERS] + "…")
 
 
 @dataclass(frozen=True)
