@@ -5,6 +5,7 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import dbt_ols
@@ -92,12 +93,19 @@ def _report(table: Table, draws: bool) -> Iterator[Job]:
 
 
 def command(_: Compiler) -> Cases:
-    for table, file_format in [(Table(20, 1), "csv"), (ORDINARY, "csv"), (ORDINARY, "parquet")]:
+    # The search for totals reads a column of text, even one that the model does not.
+    labelled = replace(ORDINARY, edit="* replace ('store ' || g as g)")
+    for table, file_format, note in [
+        (Table(20, 1), "csv", ""),
+        (ORDINARY, "csv", ""),
+        (ORDINARY, "parquet", ""),
+        (labelled, "parquet", ", with text labels"),
+    ]:
         file = str(table.export(file_format))
         ours = [str(Path(sys.executable).with_name("dbt-ols")), "fit", file, "--y=y", "--x=x1"]
         theirs = [sys.executable, "-c", STATSMODELS_SCRIPT, file]
         yield (
-            f"`dbt-ols fit`, {table.rows:,} rows of {file_format}",
+            f"`dbt-ols fit`, {table.rows:,} rows of {file_format}{note}",
             [
                 Contender("dbt_ols", _process, (ours,)),
                 Contender("a pandas and statsmodels script", _process, (theirs,)),
