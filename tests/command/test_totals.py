@@ -423,6 +423,7 @@ FIBONACCI = [1, 1, 2, 3, 5, 8, 13, 21, 34, 55, 89, 144, 233, 377, 610, 987, 1597
         pytest.param([["a", x, x * x % 0.7] for x in np.linspace(0, 10, 50)], id="linspace"),
         pytest.param([["a", round(i / 12, 6), i * i % 7] for i in range(40)], id="months as years"),
         pytest.param([["a", x, 1] for x in sorted(np.sin(np.arange(20) * np.pi / 6))], id="sine"),
+        pytest.param([["a", 1e18, 2], *(["a", 1 / i, i] for i in range(1, 9))], id="one giant"),
         pytest.param([["", 0, 0], ["a", 7.25, 19.99]] * 9, id="zeros"),
         pytest.param([["a", "inf", 1e308], ["", 1e308, "nan"], ["b", 1e-320, 0]] * 400, id="huge"),
         pytest.param([["Total", "", ""]] * 3 + [["a", "", ""]] * 1000, id="no figures"),

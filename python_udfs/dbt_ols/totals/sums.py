@@ -79,7 +79,7 @@ class Column:
         if not value or n < 2:
             return 0
         gap, size = abs(self.sums[block.stop] - self.sums[block.start] - value), abs(value)
-        slack = self.step * math.sqrt(n)  # each row may have been rounded
+        slack = min(self.step * math.sqrt(n), size / 2)  # each row may have been rounded
         if gap > slack + size * COARSEST_ROUNDING or gap > slack + _own_rounding(size):
             return 0
         peak = max(map(abs, self._extremes(block)))
