@@ -60,6 +60,7 @@
     'field': '{0} := {1}',
     'fold': 'list_reduce({list}, ({state}, {item}) -> {body}, {start})',
     'total': 'coalesce(list_sum({}), 0e0)',
+    'dot': 'list_inner_product({}, {})',
     'first_not_null': 'first_value({} ignore nulls)',
     'row_id': 'row_number() over ()',
     'hash': 'hash({})',

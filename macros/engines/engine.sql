@@ -23,7 +23,8 @@
 
     exact_sum            the most accurate sum;   sum_error   its relative error
     lanes                what deals rows into shorter sums, for one group, for many, and for groups of known n_obs
-    list, struct, field, fold, total, first_not_null, row_id   the rest of the functions that differ in more than name
+    list, struct, field, fold, total, dot, first_not_null, row_id
+                         the rest of the functions that differ in more than name
     hash, whole_row      a 64-bit hash of some values, in a type whose sum cannot overflow; all of a row's values
 
     is_number, is_float, is_decimal, is_time, is_text   tests of a type

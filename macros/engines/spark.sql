@@ -64,6 +64,7 @@
     'field': "'{0}', {1}",
     'fold': 'aggregate({list}, {start}, ({state}, {item}) -> {body})',
     'total': 'aggregate({}, 0e0, (so_far, addend) -> so_far + coalesce(addend, 0e0))',
+    'dot': 'aggregate(zip_with({}, {}, (u, v) -> u * v), 0e0, (so_far, addend) -> so_far + addend)',
     'first_not_null': 'first_value({}) ignore nulls',
     'row_id': 'monotonically_increasing_id()',
     'hash': 'cast(xxhash64(cast(struct({}) as string)) as decimal(38, 0))',

@@ -87,21 +87,23 @@
       - excess[j] * (meat_product[i,y] - excess[i] * meat_product[y,y])',
     'reach[i]': 'sqrt(abs(meat_product[i,i]) + excess[i] * excess[i] * abs(meat_product[y,y]))',
     'height[i]': 'case when i = y then inverse[y,y] else -element_at(inverse_mean, i) end',
-    'square': 'flatten(list{i: list{h: inverse[i,h]}})',
   }, drop=['meat_product']) %}
   {#-
-    `square`, `whole` and `half` are whole matrices, row by row: half is inverse·meat. A list that only a lambda
-    reads is bound outside it, or Spark would compute it again for every cell.
+    These are whole matrices, as lists of rows. A list that only a lambda reads is bound outside it, or Spark would
+    compute it again for every cell.
   -#}
-  {% set times = 'element_at({}, (i - 1) * y + h) * element_at({}, (j - 1) * y + h)' %}
+  {% set dot = groups.query.engine.dot.format('one', 'other') %}
+  {% set times = 'transform({}, one -> transform({}, other -> ' ~ dot ~ '))' %}
   {% set bindings = [
-    ('whole', 'flatten(list{i: list{h: meat[i,h]}})'),
-    ('half', 'flatten(list{i: list{j: sum{h: ' ~ times.format('square', 'whole') ~ '}}})'),
+    ('square', 'list{i: list{h: coalesce(inverse[i,h], 0e0)}}'),
+    ('whole', 'list{i: list{h: coalesce(meat[i,h], 0e0)}}'),
+    ('half', times.format('square', 'whole')),
+    ('sandwich', 'flatten(' ~ times.format('half', 'square') ~ ')'),
   ] %}
   {% set applied = dbt_ols._derive(centred, 'applied', {
-    'u_product': dbt_ols._let(bindings, dbt_ols._as_list('i,j', 'sum{h: ' ~ times.format('half', 'square') ~ '}')),
+    'u_product': dbt_ols._let(bindings, dbt_ols._as_list('i,j', 'element_at(sandwich, (i - 1) * y + j)')),
     'u_intercept': 'sum{i: height[i] * sum{h: meat[i,h] * height[h]}}',
-  }, drop=['square', 'meat']) %}
+  }, drop=['meat']) %}
   {% set allowed = 'greatest(TRUSTED_ERROR / ROUNDING, 4 * condition)' %}
   {% do return(dbt_ols._derive(dbt_ols._as_arrays(applied, applied.size, 'u_product[i,j]'), 'judged', {
     'is_doubtful': 'variance > 0 and (pow(sum{h: abs(height[h]) * reach[h]}, 2) > ' ~ allowed ~ ' * abs(u_intercept)

@@ -61,7 +61,9 @@
 -#}
 {% macro _level_table(groups, n, later, vectors, with_form) %}
   {% do dbt_ols._stage(groups, 'slots_{0} modal_{0}'.format(n)) %}
-  {% set levels = dbt_ols._derive(groups, 'levels', {'number_' ~ n: 'explode(one_to(size(slots_{})))'.format(n)}) %}
+  {% set levels = dbt_ols._derive(groups, 'levels', {
+    'number_' ~ n: 'explode(transform(one_to(size(slots_{})), nth -> cast(nth as int)))'.format(n)
+  }) %}
   {% set slotted = dbt_ols._derive(levels, 'level_slots', {
     'slot_' ~ n: 'element_at(slots_{0}, number_{0})'.format(n)
   }) %}
