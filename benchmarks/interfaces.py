@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import dbt_ols
-from benchmarks.cases import ORDINARY, Cases, Compiler, M, shape
+from benchmarks.cases import ORDINARY, Cases, Compiler, M, coefficients, shape
 from benchmarks.measure import Contender, Job, in_duckdb
 from benchmarks.tables import Table
 
@@ -35,7 +35,7 @@ def _scipy(table: Table) -> Iterator[Job]:
     yield Job(lambda: [2 * t.sf(rows["x1"], rows["g"] + 1).sum()])
 
 
-def api(_: Compiler) -> Cases:
+def api(sql: Compiler) -> Cases:
     """Each run is a later fit in one process, from a pandas frame to the coefficients."""
     for table in [Table(20, 1), Table(1000, 1, 5), ORDINARY]:
         yield (
@@ -45,14 +45,21 @@ def api(_: Compiler) -> Cases:
                 Contender("statsmodels", _statsmodels, (table,)),
             ],
         )
+    # DuckDB has no statistics of a frame, and so plans its joins differently.
+    panel = replace(ORDINARY, edit="x1, y, g as store, customer % 104 as week")
+    on_a_table = coefficients(sql, panel, "on a table", group_by=[], absorb=["store", "week"])
+    yield (
+        "`dbt_ols.fit`, 10M rows in pandas, two effects",
+        [Contender("dbt_ols", _api, (panel, "store", "week")), on_a_table],
+    )
 
 
 @contextmanager
-def _api(table: Table) -> Iterator[Job]:
+def _api(table: Table, *effects: str) -> Iterator[Job]:
     rows = table.open().table("t").df()
     yield Job(
-        lambda: dbt_ols.fit(rows, "y", table.x).coefficients().df(),
-        lambda coefficients: list(coefficients.estimate),
+        lambda: dbt_ols.fit(rows, "y", table.x, absorb=list(effects)).coefficients().df(),
+        lambda found: list(found.estimate),
     )
 
 
@@ -62,11 +69,11 @@ def _statsmodels(table: Table) -> Iterator[Job]:
 
     rows = table.open().table("t").df()
 
-    def coefficients() -> object:
+    def estimates() -> object:
         fit = ols(f"y ~ {' + '.join(table.x)}", rows).fit()
         return fit.conf_int().assign(estimate=fit.params, std_error=fit.bse, p_value=fit.pvalues)
 
-    yield Job(coefficients, lambda found: list(found.estimate))
+    yield Job(estimates, lambda found: list(found.estimate))
 
 
 def report(_: Compiler) -> Cases:

@@ -36,8 +36,13 @@
     'drift[i]': ('sum', 'turn * level_weight_2 * effect_2[i] * effect_2[i]'),
   } if is_explained else {}) %}
   {% set counted = dbt_ols._aggregate(dict(second, key_names=cells.key_names), 'second_counts', totals) %}
-  {% set table = dbt_ols._only(second, ['effect_2', 'level_weight_2', 'level_obs_2', 'component_2']) %}
-  {% do return(([corrected, table], counted)) %}
+
+  {#- Every weight is above 0. Without statistics, as on a data frame, the planner would take levels for rows. -#}
+  {% set kept = ['effect_2', 'level_weight_2', 'level_obs_2', 'component_2'] %}
+  {% do return(([
+    dbt_ols._derive(corrected, 'table_1', where='level_weight_1 > 0'),
+    dbt_ols._derive(second, 'table_2', keep=kept, where='level_weight_2 > 0'),
+  ], counted)) %}
 {% endmacro %}
 
 

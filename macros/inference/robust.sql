@@ -75,8 +75,9 @@
   {% set inputs = dbt_ols._column_inputs(spec) %}
   {#- Only a group that pass 1 left in doubt needs every digit of its values. -#}
   {% if spec.absorb %}
-    {#- A join to an empty table is free, where columns of zeros would be looked up for every row. -#}
-    {% set beside = dbt_ols._beside_effects(dbt_ols._with_fine(rows, effects.fine), effects.coarse) %}
+    {#- A join to an empty table is free, unlike looking up zeros. With two such, the planner may hold the rows. -#}
+    {% set beside = dbt_ols._beside_effects(dbt_ols._with_fine(rows, effects.fine), effects.coarse)
+      if spec.absorb | length == 1 else dbt_ols._beside_effects(rows, effects.both, with_fine=true) %}
     {% set less_effects = dbt_ols._take_out(spec, dbt_ols._with_rests(beside, inputs, 'has_fine'), with_fine=true) %}
     {% set within = dbt_ols._beside_fit(spec, less_effects, formed, needed, with_form) %}
   {% else %}

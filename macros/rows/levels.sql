@@ -38,7 +38,7 @@
     {% set by_code = 'if(' ~ is_inside ~ ', ' ~ run.position.format('cast(' ~ code ~ ' as int)') ~ ', null)' %}
   {% endif %}
   {% if run and run.is_full and spec.engine.from_integer %}
-    {#- The same, in half the time that it takes by way of a DOUBLE. -#}
+    {#- Integers get there faster than by way of a DOUBLE. -#}
     {% set whole = spec.engine.from_integer.format(input) %}
     {% set first = 'when {0} between {1} and {2} then '.format(whole, run.least, run.most)
       ~ run.position.format(whole) ~ ' ' %}

@@ -65,6 +65,16 @@ def test_a_collated_level_of_an_effect_multiplies_no_row(warehouse):
     assert scored is None or sorted(row["x"] for row in scored) == rows["x"]
 
 
+def test_collated_groups_and_levels_keep_their_collation_through_two_effects(warehouse):
+    """In a balanced panel of 2 by 2, the slope is a ratio of differences in differences."""
+    rows = {"g": "gGgG", "unit": "aAbB", "t": "pqPQ"}
+    data = load(warehouse, {k: list(v) for k, v in rows.items()} | {"x": [1, 2, 3, 8]})
+    keys = ", ".join(f"{name} collate nocase as {name}" for name in rows)
+    twice = store(warehouse, f"select {keys}, x, x * x + e as y from {data}, range(2) as noise (e)")
+    model = Model(warehouse, twice, y="y", x="x", group_by="g", absorb=["unit", "t"])
+    expect(one(model.fit), fit_status="ok", df_residual=4, slope=(64 - 9 - 4 + 1) / (8 - 3 - 2 + 1))
+
+
 @pytest.mark.parametrize("verb", ["fit", "moments"])
 @pytest.mark.parametrize(
     ("levels", "texts"), [([1, 2], ["1", "2", "01"]), ([1.1, 1.2], ["1.1", "1.2", "1.10"])], ids=str
