@@ -45,8 +45,10 @@ def refusal(tmp_path):
 
 
 def as_parquet(frame, folder):
-    frame.to_parquet(folder / "data.parquet", row_group_size=700)
-    return folder / "data.parquet"
+    """A connection of DuckDB 1.5 may keep an old copy of a file that is rewritten at once."""
+    path = folder / f"{sql.new_name('data')}.parquet"
+    frame.to_parquet(path, row_group_size=700)
+    return path
 
 
 def as_workbook(frame, folder):

@@ -74,21 +74,21 @@ def write_workbook(path, **sheets):
 
     kinds = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 
-    def links(kind, targets):
-        each = (f'<Relationship Id="{n}" Type="{kinds}/{kind}" Target="{n}.xml"/>' for n in targets)
-        return f"<Relationships>{''.join(each)}</Relationships>"
+    def links(kind, folder, names):
+        link = f'<Relationship Id="{{0}}" Type="{kinds}/{kind}" Target="{folder}/{{0}}.xml"/>'
+        return f"<Relationships>{''.join(map(link.format, names))}</Relationships>"
 
     listed = "".join(f'<sheet name="{name}" r:id="{name}"/>' for name in sheets)
     parts = {
-        "_rels/.rels": links("officeDocument", ["xl/workbook"]),
+        "_rels/.rels": links("officeDocument", "xl", ["workbook"]),
         "xl/workbook.xml": f'<workbook xmlns:r="{kinds}"><sheets>{listed}</sheets></workbook>',
-        "xl/_rels/workbook.xml.rels": links("worksheet", sheets),
+        "xl/_rels/workbook.xml.rels": links("worksheet", "worksheets", sheets),
         "xl/styles.xml": '<styleSheet><cellXfs><xf numFmtId="0"/><xf numFmtId="14"/></cellXfs>'
         "</styleSheet>",
     }
     for name, rows in sheets.items():
         body = "".join(row(number, values) for number, values in enumerate(rows, 1))
-        parts[f"xl/{name}.xml"] = f"<worksheet><sheetData>{body}</sheetData></worksheet>"
+        parts[f"xl/worksheets/{name}.xml"] = f"<worksheet><sheetData>{body}</sheetData></worksheet>"
     with zipfile.ZipFile(path, "w") as archive:
         for name, text in parts.items():
             archive.writestr(name, text)

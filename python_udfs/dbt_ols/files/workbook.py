@@ -24,9 +24,9 @@ def sheet_rows(file: File) -> Iterator[list[str]]:
             f", choose one of {workbook.sheet_names}.",
         )
     sheet = 0 if file.sheet is None else names[file.sheet.lower()]
-    texts = workbook.load_sheet(sheet, header_row=None, skip_rows=0, dtypes="string", eager=True)
+    texts = workbook.load_sheet_eager(sheet, header_row=None, skip_rows=0, dtypes="string")
     # As text, the library rounds a number to nine decimals.
-    numbers = workbook.load_sheet(sheet, header_row=None, skip_rows=0, dtypes="float", eager=True)
+    numbers = workbook.load_sheet_eager(sheet, header_row=None, skip_rows=0, dtypes="float")
     columns = (
         map(_cell, text.to_pylist(), number.to_pylist())
         for text, number in zip(texts.columns, numbers.columns, strict=True)
