@@ -5,7 +5,7 @@
   {% set adjust = dbt_ols._adjustment('coefficients', adjust) %}
 
   {% set terms = dbt_ols._derive(
-    dbt_ols._ask(spec, fit, level), 'terms', {'entry': 'explode(terms)'}, drop=['terms']
+    dbt_ols._ask(spec, fit, level), 'terms', {'entry': 'each(terms)'}, drop=['terms']
   ) %}
   {% set tested, columns = dbt_ols._t_test(dbt_ols._derive(terms, 'estimates', {
     'estimate': 'entry.estimate', 'std_error': 'entry.std_error', 'is_zero': 'entry.is_zero',

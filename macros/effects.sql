@@ -15,7 +15,7 @@
     'shift': 'coalesce(sum(entry.weight * entry.estimate)' ~ over ~ ' / sum(entry.weight)' ~ over ~ ', 0)',
   }) %}
   {% do return(dbt_ols._finish(spec, shifted, {
-    'effect': 'element_at(effect_names, entry.effect)',
+    'effect': 'item(effect_names, entry.effect)',
     'level': 'entry.level',
     'estimate': 'entry.estimate + case when entry.effect = 1 then shift else -shift end',
     'n_obs': 'entry.n_obs',

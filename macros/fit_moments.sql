@@ -13,7 +13,7 @@
     spec, dbt_ols._solve(spec, dbt_ols._centre(dbt_ols._pack(sums))), has_rows=false
   ) %}
 
-  {% set layout = dbt_ols._long_text(spec.engine, dbt_ols._records_text(dbt_ols._fit_records(spec, spec.row_groups))) %}
+  {% set layout = dbt_ols._long_text(dbt_ols._records_text(dbt_ols._fit_records(spec, spec.row_groups))) %}
   {% set inference = dbt_ols._join(dbt_ols._classical_inference(spec, summary), made, 'with_records') %}
   {% do return(dbt_ols._fit_table(spec, inference, {'names': layout ~ ' || records', 'is_weighted': 'is_weighted'})) %}
 {% endmacro %}

@@ -15,10 +15,10 @@
 
 
 {#- P(F > f) = I(1 / (1 + f df1/df2); df2/2, df1/2). -#}
-{% macro _with_f_p_value(frame, f, df1, df2, name, continues=false) %}
+{% macro _with_f_p_value(frame, f, df1, df2, name) %}
   {% if dbt_ols._distribution_route() == 'python' %}
     {% set call = 'ols_f_p_value({}, {}, {})'.format(f, df1, df2) %}
-    {% do return(dbt_ols._derive(frame, 'tested', {name: call}, continues=continues)) %}
+    {% do return(dbt_ols._derive(frame, 'tested', {name: call})) %}
   {% endif %}
   {% set root_odds = 'sqrt({}) * sqrt({} / {})'.format(f, df1, df2) %}
   {% do return(dbt_ols._with_incomplete_beta(frame, root_odds, df2 ~ ' / 2e0', df1 ~ ' / 2e0', name, depth=30)) %}

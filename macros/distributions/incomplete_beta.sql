@@ -15,8 +15,8 @@
     frame, '', comment='The p-value is an incomplete beta function: a kernel over a continued fraction.'
   ) %}
   {% set engine = frame.query.engine %}
-  {% set inputs = dbt_ols._struct(engine, {'root': root_odds ~ ' + 1e-100', 'a': a, 'b': b}) %}
-  {% set given = dbt_ols._derive(frame, 'beta_inputs', {'beta': 'explode(array(' ~ inputs ~ '))'}) %}
+  {% set inputs = dbt_ols._struct({'root': root_odds ~ ' + 1e-100', 'a': a, 'b': b}) %}
+  {% set given = dbt_ols._derive(frame, 'beta_inputs', {'beta': 'each(array(' ~ inputs ~ '))'}) %}
   {% set sides = dbt_ols._derive(given, 'beta_sides', {
     'odds': 'beta.root * beta.root',
     'is_tail': 'beta.root > sqrt((beta.b + 3) / (beta.a + 2))',

@@ -9,7 +9,7 @@
   {% set series = dbt_ols._derive(frame, 'series', {
     'hill': 'pow(' ~ dbt_ols._hill_series(solved.normal, df) ~ ', 2) / (2e0 * ' ~ df ~ ' - 1)',
   }) %}
-  {% set looked_up = 'element_at(array(' ~ solved.by_df | join(', ') ~ '), cast(' ~ df ~ ' as int))' %}
+  {% set looked_up = 'item(array(' ~ solved.by_df | join(', ') ~ '), cast(' ~ df ~ ' as int))' %}
   {% do return(dbt_ols._derive(series, 'critical', {
     name: 'case when ' ~ df ~ ' <= 40 then ' ~ looked_up ~ ' else sqrt(2e0 * ' ~ df ~ ' * exp(hill) * sinh(hill)) end',
   }, drop=['hill'])) %}

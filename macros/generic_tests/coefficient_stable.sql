@@ -24,7 +24,7 @@
 {% macro _with_compared_estimates(model, compare_to, term, groups) %}
   {%- set engine = dbt_ols._engine() -%}
   {%- set keys = ['term'] -%}
-  {%- for name in groups %}{% do keys.append(dbt_ols._identifier(engine, name)) %}{% endfor -%}
+  {%- for name in groups %}{% do keys.append(dbt_ols._identifier(name)) %}{% endfor -%}
   {%- set error = dbt_ols._raise({'verb': 'coefficient_stable', 'engine': engine}, [
     '`compare_to` has ', ['_ols_copies'], ' rows for one ' ~ (groups | list + ['term']) | join(' and ')
     ~ '. Keep one, such as the current row of a snapshot, or name every group column in `group_by`.',
@@ -35,7 +35,7 @@
     left join (
       select *
       from (select *, count(*) over (partition by {{ keys | join(', ') }}) as _ols_copies from {{ compare_to }}) as c
-      where term = {{ dbt_ols._literal(engine, term) }} and {{ dbt_ols._guard([('_ols_copies > 1', error)]) }}
+      where term = {{ dbt_ols._literal(term) }} and {{ dbt_ols._guard([('_ols_copies > 1', error)]) }}
     ) as compared
       on {% for key in keys %}{{ ' and ' if not loop.first }}tested.{{ key }} is not distinct from compared.{{ key }}
       {%- endfor %}

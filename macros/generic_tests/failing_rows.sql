@@ -13,7 +13,7 @@
   _ols_matched as (
     select *, {{ conditions | select | join(' and ') }} as _ols_passes
     from _ols_tested
-    where {{ applies }} {%- if is_of_term %} and term = {{ dbt_ols._literal(engine, term) }} {%- endif %}
+    where {{ applies }} {%- if is_of_term %} and term = {{ dbt_ols._literal(term) }} {%- endif %}
   ),
 
   _ols_always as (
@@ -34,7 +34,7 @@
   ]) -%}
   select 1 as _ols_one
     from (
-      select bool_or(term = {{ dbt_ols._literal(engine, term) }}) as is_known, listagg(term, ', ') as terms
+      select bool_or(term = {{ dbt_ols._literal(term) }}) as is_known, listagg(term, ', ') as terms
       from (select distinct term from _ols_tested order by term) as _ols_terms
     ) as _ols_known
     where {{ dbt_ols._guard([('not is_known', error)]) }}

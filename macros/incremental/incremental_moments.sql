@@ -27,7 +27,7 @@
 
   {% set columns = [] %}
   {% for name in groups | map(attribute='name') | list + ['n_obs', 'n_dropped', '_moments', '_checksum'] %}
-    {% do columns.append(dbt_ols._identifier(engine, name)) %}
+    {% do columns.append(dbt_ols._identifier(name)) %}
   {% endfor %}
   {% set sql -%}
 (
@@ -50,7 +50,7 @@ _ols_changed_batches as (
 
 select {{ columns | join(', ') }}
 from {{ fresh }} as _ols_fresh
-inner join _ols_changed_batches on {{ dbt_ols._identifier(engine, batch.name) }} is not distinct from _ols_batch
+inner join _ols_changed_batches on {{ dbt_ols._identifier(batch.name) }} is not distinct from _ols_batch
 {%- if previous %}
 
 union all

@@ -1,0 +1,75 @@
+{#-
+  Each group's solution, in as many passes over its rows as it needs:
+
+    1. Sum and solve. For ordinary data, that is all.
+    2. Where rounding may matter or a term was lost, sum again about the group's own mean, and solve.
+    3. Where the fit is nearly perfect or nearly collinear, correct it from its residuals.
+
+  Returns the columns of `_solution_names`.
+-#}
+{% macro _least_squares(spec, rows) %}
+  {% set centred = dbt_ols._centre(dbt_ols._first_sums(spec, rows)) %}
+  {% set solved = dbt_ols._solve(spec, centred, dbt_ols._within_range(spec)) %}
+  {% set first = dbt_ols._with_verdict(solved, dbt_ols._first_doubts(spec) + dbt_ols._roughness().values() | list) %}
+
+  {% do dbt_ols._stage(first, 'needs_more', 'pass2',
+    "Pass 2, normally empty. Where rounding may matter, sum again with the group's means as anchors."
+  ) %}
+  {% set precise = dbt_ols._with_rests(rows, dbt_ols._column_inputs(spec)) %}
+  {% set sums = dbt_ols._recentred_sums(spec, precise, dbt_ols._for_rescue(first), where='needs_more') %}
+  {% do return(dbt_ols._settle(spec, first, sums, precise)) %}
+{% endmacro %}
+
+
+{#- Why a first solution may not do, though its rounding is small. The first reason is a lost term. -#}
+{% macro _first_doubts(spec) %}
+  {% do return([
+    'any{m: a[m,m] = 0 and not is_skipped[m]}',
+    'has_cancelled' if dbt_ols._needs_correlation(spec) else '',
+    dbt_ols._robust_doubts(spec).first,
+  ]) %}
+{% endmacro %}
+
+
+{#- Few groups need the later passes, so those work on lists, which plan faster, unless the fit is tiny. -#}
+{% macro _for_rescue(groups) %}
+  {% do return(dbt_ols._pack(groups, always=groups.size > 2)) %}
+{% endmacro %}
+
+
+{#- The groups that `first` settled, and the rest solved from the `centred` sums of pass 2 and refined on `rows`. -#}
+{% macro _settle(spec, first, centred, rows) %}
+  {% set second = dbt_ols._with_verdict(dbt_ols._solve(spec, centred, is_again=true), [
+    'condition > REFINED_CONDITION', dbt_ols._roughness().estimates, dbt_ols._robust_doubts(spec).second,
+  ]) %}
+  {% set refined = dbt_ols._refine(spec, rows, second) %}
+  {#- The few spare columns of a small fit cost less to carry than to leave out. -#}
+  {% set is_small = spec.engine.union_by_name and not (refined.listed or spec.is_robust or spec.absorb) %}
+  {% set names = none if is_small else dbt_ols._solution_names(spec) %}
+  {% set rescued = refined if is_small else dbt_ols._unpack(refined, names, first) %}
+
+  {% do dbt_ols._stage(first, 'needs_more', 'fit', 'Each group, from the last pass that it needed.') %}
+  {% set settled = dbt_ols._as_if_refined(spec, first) if spec.is_robust else first %}
+  {% do return(dbt_ols._union([(settled, 'not needs_more'), (rescued, none)], 'solution', names)) %}
+{% endmacro %}
+
+
+{% macro _solution_names(spec) %}
+  {% do return(dbt_ols._tallies(spec) + [
+    'anchor', 'mean_gap', 'mean', 'squares', 'a', 'xy', 'slope', 'intercept', 'rss', 'rank', 'condition', 'magnitude',
+  ]
+    + (['diagonal'] if spec.terms | length > 1 else [])
+    + (['correlation'] if dbt_ols._needs_correlation(spec) else [])
+    + (['penalty'] if spec.is_ridge else [])
+    + (['is_absent'] if spec.categories else [])
+    + (dbt_ols._absorbed_tallies(spec) + ['total_squares'] if spec.absorb else [])
+    + (['cutter', 'origin', 'shift', 'coarse', 'fine', 'bias', 'needs_more'] if spec.is_robust else [])
+  ) %}
+{% endmacro %}
+
+
+{#- Adds the column `name`: whether any of the conditions `doubts` holds. Empty ones are left out. -#}
+{% macro _with_verdict(solved, doubts, name='needs_more') %}
+  {% set verdict = '(' ~ doubts | select | join(' or ') ~ ') is true' %}
+  {% do return(dbt_ols._derive(solved, 'judged', {name: verdict})) %}
+{% endmacro %}

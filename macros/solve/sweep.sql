@@ -1,0 +1,70 @@
+{#-
+  The sweep operator on each term's pivot in turn: the one solver.
+
+      a = | X'X  X'y |   becomes   | −(X'X)⁻¹   b   |
+          |  ·   y'y |             |     ·     RSS  |
+
+  A pivot is what is left of its term after regression on the earlier ones, with coefficients a[m,p].
+  If that is no more than the noise those terms bring, the pivot is infinite. The term's row and column
+  then become zero and nothing else changes, which is the fit without it.
+  A penalty is added to the pivot, and keeps its term.
+-#}
+{% macro _sweep(frame, is_penalised=false) %}
+  {% do dbt_ols._stage(frame, 'a[i,j] noise[k] is_skipped[k]' ~ (' penalty[k]' if is_penalised else '')) %}
+  {% set noise = 'noise[p] + sum{m < p: a[m,p] * a[m,p] * noise[m]}' %}
+  {% set remainder = 'a[p,p] + penalty[p]' if is_penalised else 'a[p,p]' %}
+  {% set lost = "cast('inf' as double)" %}
+  {% set pivot = 'if(not is_skipped[p] and {0} > {1}, {0}, {2})'.format(
+    remainder, noise, 'if(not is_skipped[p] and penalty[p] > 0, {}, {})'.format(noise, lost) if is_penalised else lost
+  ) %}
+  {% do return(dbt_ols._sweep_list(frame, pivot) if frame.listed else dbt_ols._sweep_columns(frame, pivot)) %}
+{% endmacro %}
+
+
+{#- The matrix after one turn. `at_i` and `at_j` are how the pivot's column is read. -#}
+{% macro _swept_cells(at_i, at_j) %}
+  {% do return({
+    'p,p': '-1 / divisor',
+    'i,p': 'a[i,j] / divisor',
+    'p,j': 'a[i,j] / divisor',
+    'i,j': 'a[i,j] - ' ~ at_i ~ ' * ' ~ at_j ~ ' / divisor',
+  }) %}
+{% endmacro %}
+
+
+{#- Two CTEs per term: its pivot, then the swept matrix. -#}
+{% macro _sweep_columns(frame, pivot) %}
+  {% set cells = dbt_ols._swept_cells('a[i,p]', 'a[p,j]') %}
+  {% set last = namespace(frame=frame) %}
+  {% for p in range(1, frame.size + 1) %}
+    {% set divisor = modules.re.sub('\\bp\\b', p | string, pivot) %}
+    {% set pivoted = dbt_ols._derive(last.frame, 'ready', {'divisor': divisor}) %}
+    {% set last.frame = dbt_ols._derive(pivoted, 'swept', {'a[i,j]': cells}, drop=['divisor'], pivot=p) %}
+  {% endfor %}
+  {% do return(last.frame) %}
+{% endmacro %}
+
+
+{#-
+  A fold over the pivots. Each is wrapped in a list, since DuckDB 1.5 folds only items of the state's type.
+  The pivot's column is read once per turn: finding a[i,p] in the triangle for every cell is slow.
+-#}
+{% macro _sweep_list(frame, pivot) %}
+  {% set cells = dbt_ols._swept_cells('item(pivot_column, i)', 'item(pivot_column, j)') %}
+  {% set turn = dbt_ols._let([
+    ('p', 'cast(item(turn, 1) as int)'), ('divisor', pivot), ('pivot_column', 'list{i: a[i,p]}'),
+  ], dbt_ols._as_list('i,j', cells)) %}
+  {% set turns = 'list{k: array(cast(k as double))}' %}
+  {% set swept = frame.query.engine.fold.format(list=turns, state='a', item='turn', body=turn, start='a') %}
+  {% do return(dict(dbt_ols._derive(frame, 'swept', {'a': swept}), columns=frame.columns)) %}
+{% endmacro %}
+
+
+{#- `body`, with each (name, value) of `bindings` in scope. Mapping a list of one value gives it a name. -#}
+{% macro _let(bindings, body) %}
+  {% set inner = namespace(formula=body) %}
+  {% for name, value in bindings | reverse %}
+    {% set inner.formula = 'item(transform(array(' ~ value ~ '), ' ~ name ~ ' -> ' ~ inner.formula ~ '), 1)' %}
+  {% endfor %}
+  {% do return(inner.formula) %}
+{% endmacro %}

@@ -1,0 +1,149 @@
+{#-
+  `spec` with the options of a fit, checked. Adds `intercept`; `is_centred`, if that is a term and not absorbed;
+  `is_ridge`; and through `_with_terms`, the slots that get a coefficient, each with its `penalty`.
+-#}
+{% macro _with_fit_options(spec, intercept, ridge) %}
+  {% if intercept is not boolean %}
+    {% do dbt_ols._refuse(spec.verb, 'intercept', intercept, 'Use true or false, without quotes.') %}
+  {% elif spec.absorb and not intercept %}
+    {% do dbt_ols._refuse(spec.verb, 'intercept', intercept, 'The effects of `absorb` take its place. Leave it out.') %}
+  {% endif %}
+  {% set penalties = dbt_ols._penalties(spec, ridge) %}
+
+  {#- Without an intercept, the first category has no reference level. -#}
+  {% set with_reference = (spec.categories if intercept else spec.categories[1:]) | map(attribute='index') | list %}
+  {% set terms = [] %}
+  {% for slot in dbt_ols._slots(spec.predictors) %}
+    {% with has_reference = slot.predictor.index in with_reference %}
+      {% if not (has_reference and slot.level == 1) %}
+        {% do terms.append(dict(slot, has_reference=has_reference, penalty=penalties.get(slot.predictor.name, 0))) %}
+      {% endif %}
+    {% endwith %}
+  {% endfor %}
+  {% do dbt_ols._refuse_many_terms(spec.verb, spec.predictors, terms | length) %}
+
+  {% set is_ridge = terms | selectattr('penalty') | list | length > 0 %}
+  {% set options = ([] if intercept else [('intercept', false)]) + ([('ridge', ridge | string)] if is_ridge else []) %}
+  {% do return(dict(
+    dbt_ols._with_terms(spec, terms),
+    intercept=intercept, is_centred=intercept and not spec.absorb, is_ridge=is_ridge, is_robust=false, options=options,
+  )) %}
+{% endmacro %}
+
+
+{#-
+  `spec` with its `terms`, and how the rows hold them:
+
+    sparse     the categories whose level is a key to sum by, largest first, each with its levels' term `indexes`
+    columns   the indexes of the other terms, which are a column each
+
+  A few levels are faster as columns of 0 and 1. Absorbing leaves no zeros, so it needs columns for all.
+-#}
+{% macro _with_terms(spec, terms) %}
+  {% set most_columns = 1 if terms | length > 50 else 5 %}
+  {% set sparse = [] %}
+  {% for category in spec.categories if category.levels | length > most_columns and not spec.absorb %}
+    {% set by_level = {} %}
+    {% for term in terms %}
+      {% do by_level.update({term.level: loop.index}) if term.predictor.index == category.index else none %}
+    {% endfor %}
+    {% set indexes = [] %}
+    {% for level in category.levels %}
+      {% do indexes.append(by_level.get(loop.index, 'null')) %}
+    {% endfor %}
+    {% do sparse.append({'index': category.index, 'indexes': indexes, 'size': indexes | length}) %}
+  {% endfor %}
+
+  {% set sparse_predictors = sparse | map(attribute='index') | list %}
+  {% set columns = [] %}
+  {% for term in terms %}
+    {% do columns.append(loop.index) if term.predictor.index not in sparse_predictors else none %}
+  {% endfor %}
+  {% do return(dict(spec, terms=terms, columns=columns, sparse=sparse | sort(attribute='size', reverse=true) | list)) %}
+{% endmacro %}
+
+
+{#- `spec` with `std_errors`, `is_robust`, `clusters`, and for Newey-West errors `order` and `lags`. -#}
+{% macro _with_std_errors(spec, std_errors, cluster, order_by, lags) %}
+  {% set choice = dbt_ols._choice(spec.verb, 'std_errors', std_errors, [
+    'classical', 'hc0', 'hc1', 'hc2', 'hc3', 'cluster', 'hac',
+  ]) %}
+  {% set clusters = dbt_ols._expressions(spec.verb, 'cluster', cluster) %}
+  {% set faults = [
+    (choice == 'cluster' and not clusters, 'std_errors', "Say what the clusters are, as in cluster='customer_id'."),
+    (choice[0] == 'h' and clusters, 'std_errors', "With `cluster`, use 'cluster' or leave `std_errors` out."),
+    (clusters | length > 2, 'cluster', 'Cluster by one or two expressions.'),
+    (choice in ['hc2', 'hc3'] and spec.absorb | length == 2, 'std_errors',
+      "It needs each row's leverage, which is not known with two absorbed effects. Use 'hc1' or `cluster`."),
+    (choice == 'hac' and order_by is none, 'order_by', "Say what the periods are, as in order_by='day'."),
+    (choice == 'hac' and not dbt_ols._is_whole(lags, 0, 1e9), 'lags',
+      'Say how many periods apart errors may be alike, as a whole number. About 1.3·√G suits G periods: 25 for 365.'),
+    (choice != 'hac' and order_by is not none, 'order_by', "It is for std_errors='hac'. Add that, or leave it out."),
+    (choice != 'hac' and lags is not none, 'lags', "It is for std_errors='hac'. Add that, or leave it out."),
+  ] %}
+  {% set values = {'std_errors': std_errors, 'cluster': cluster, 'order_by': order_by, 'lags': lags} %}
+  {% for is_fault, argument, remedy in faults if is_fault %}
+    {% do dbt_ols._refuse(spec.verb, argument, values[argument], remedy) %}
+  {% endfor %}
+
+  {% set kind = 'cluster' if clusters else choice %}
+  {% set options = [] %}
+  {% for name, value in dict(values, cluster=clusters | map(attribute='text') | list).items() %}
+    {% do options.append((name, value)) if value not in [none, [], 'classical'] else none %}
+  {% endfor %}
+  {% do return(dict(
+    spec,
+    std_errors=kind,
+    is_robust=kind != 'classical' and not spec.is_ridge,
+    clusters=clusters,
+    order=none if order_by is none else dbt_ols._expression(spec.verb, 'order_by', order_by),
+    lags=none if lags is none else lags | int,
+    options=spec.options + options,
+  )) %}
+{% endmacro %}
+
+
+{#- Predictor name → penalty, from one number, a list in the order of `x`, or a mapping. -#}
+{% macro _penalties(spec, ridge) %}
+  {% set names = spec.predictors | map(attribute='name') | list %}
+  {% set penalties = {} %}
+  {% if ridge is mapping %}
+    {% for name, penalty in ridge.items() %}
+      {% set predictor = dbt_ols._find_predictor(spec.verb, 'ridge', ridge, name, spec.predictors) %}
+      {% do penalties.update({predictor.name: penalty}) %}
+    {% endfor %}
+  {% elif ridge is not none %}
+    {% set is_list = ridge is defined and ridge is sequence and ridge is not string %}
+    {% if is_list and ridge | length != names | length %}
+      {% do dbt_ols._refuse(spec.verb, 'ridge', ridge, 'Give one penalty for each of ' ~ names ~ '.') %}
+    {% endif %}
+    {% for name in names %}
+      {% do penalties.update({name: ridge[loop.index0] if is_list else ridge}) %}
+    {% endfor %}
+  {% endif %}
+  {% for penalty in penalties.values() if not (dbt_ols._is_number(penalty) and penalty >= 0 and penalty <= 1e100) %}
+    {% do dbt_ols._refuse(spec.verb, 'ridge', ridge, 'Use numbers from 0 to 1e100, without quotes, such as 0.1.') %}
+  {% endfor %}
+  {% do return(penalties) %}
+{% endmacro %}
+
+
+{#- `spec` with `window` and `runs_over`, the order of a running fit, which is also the last of the groups. -#}
+{% macro _with_order(spec, order_by, window) %}
+  {% if order_by is none and window is not none %}
+    {% do dbt_ols._refuse(spec.verb, 'window', window, "Say what it runs over, as in order_by='day'.") %}
+  {% endif %}
+  {% set orders = dbt_ols._groups(spec.verb, 'order_by', order_by) %}
+  {% if order_by is not none and orders | length != 1 %}
+    {% do dbt_ols._refuse(spec.verb, 'order_by', order_by, "Give one column, such as 'day'.") %}
+  {% elif orders and orders[0].id in spec.groups | map(attribute='id') %}
+    {% do dbt_ols._refuse(spec.verb, 'order_by', order_by, 'It is also in `group_by`. Take it out of there.') %}
+  {% endif %}
+  {% do return(dict(
+    spec,
+    groups=spec.groups + orders,
+    runs_over=orders[0] if orders else none,
+    window=none if window is none else dbt_ols._span(spec.verb, 'window', window),
+    options=spec.options + ([] if window is none else [('window', window | string)]),
+  )) %}
+{% endmacro %}

@@ -1,0 +1,141 @@
+{#- Past a few terms, planning a column per cell takes longer than running on lists. -#}
+{% macro _is_wide(frame) %}
+  {% do return(frame.size > frame.query.engine.most_column_terms) %}
+{% endmacro %}
+
+
+{#- Whether even rows must hold lists, as a column per product could not be planned. -#}
+{% macro _is_too_wide(size) %}
+  {% do return(size > 64) %}
+{% endmacro %}
+
+
+{#- A frame's arrays as lists, if it is wide or if `always`. -#}
+{% macro _pack(frame, always=false) %}
+  {% if frame.listed or not (always or dbt_ols._is_wide(frame)) %}
+    {% do return(frame) %}
+  {% endif %}
+  {% set arrays = [] %}
+  {% set lists = [] %}
+  {% for name, subscript in frame.columns.items() if subscript %}
+    {% set cells = dbt_ols._comma_list(dbt_ols._columns(frame, [name])) %}
+    {% do arrays.append(name) %}
+    {% do lists.append(frame.query.engine.list.format(cells) ~ ' as ' ~ frame.query.prefix ~ name) %}
+  {% endfor %}
+  {% set scalars = dbt_ols._columns(frame, frame.columns | reject('in', arrays)) %}
+  {% set sql = dbt_ols._select(([dbt_ols._comma_list(scalars)] if scalars else []) + lists, frame.name) %}
+  {% do return(dbt_ols._add_cte(dict(frame, listed=true), 'packed', sql, frame.columns)) %}
+{% endmacro %}
+
+
+{#-
+  The keys and the columns `names`, shaped like the frame `like`: a join copies a list for every row.
+  `indexes` picks the terms, by number or by a column that holds one. By default, it is all of them.
+-#}
+{% macro _unpack(frame, names, like, indexes=none) %}
+  {% set chosen = dbt_ols._only(frame, names) %}
+  {% if indexes is none and frame.listed == like.listed %}
+    {% do return(chosen) %}
+  {% endif %}
+  {% set terms = range(1, frame.size + 1) | list if indexes is none else indexes | list %}
+  {% set target = dict(frame, listed=like.listed, size=terms | length) %}
+  {% set at = [none] + terms + ['y'] %}
+
+  {% set jobs, scalars = [], [] %}
+  {% for name, subscript in chosen.columns.items() %}
+    {% set cells = [] %}
+    {% for binding in (dbt_ols._bindings(target, subscript) if subscript else []) %}
+      {% set pair = [at[binding.i], at[binding.j]] if subscript == 'i,j' else [at[binding[subscript]]] %}
+      {% do cells.append(name ~ '[' ~ pair | join(',') ~ ']') %}
+    {% endfor %}
+    {% do scalars.append(name) if not subscript else none %}
+    {% for cell, column in zip(
+      ['array(' ~ cells | join(', ') ~ ')'] if like.listed else cells, dbt_ols._columns(target, [name])
+    ) if subscript %}
+      {% do jobs.append((cell, [{}], ' as ' ~ column)) %}
+    {% endfor %}
+  {% endfor %}
+  {% set carried = [dbt_ols._comma_list(dbt_ols._columns(frame, scalars))] if scalars else [] %}
+  {% set sql = dbt_ols._select(carried + dbt_ols._render(frame, jobs), frame.name) %}
+  {% do return(dbt_ols._add_cte(target, 'unpacked', sql, chosen.columns)) %}
+{% endmacro %}
+
+
+{#- The keys, the columns `by`, place and value: a row for each of `pairs` whose place is not NULL. -#}
+{% macro _entries(frame, pairs, by=[]) %}
+  {% set entries = [] %}
+  {% for place, value in pairs %}
+    {% do entries.append(dbt_ols._struct({
+      'place': 'cast(' ~ place ~ ' as int)', 'value': value
+    })) %}
+  {% endfor %}
+  {% set listed = dbt_ols._derive(frame, 'entries', {
+    'entry': 'each(array(' ~ entries | join(', ') ~ '))'
+  }, keep=by) %}
+  {% set fields = {'place': 'entry.place', 'value': 'entry.value'} %}
+  {% do return(dbt_ols._derive(listed, 'placed', fields, drop=['entry'], where='entry.place is not null')) %}
+{% endmacro %}
+
+
+{#- Each group's values, summed by place, as `_gather` leaves them. -#}
+{% macro _sum_by_place(entries) %}
+  {% do return(dbt_ols._gather(dbt_ols._aggregate(
+    entries, 'by_place', {'value': ('exact_sum', 'value')}, ['place']
+  ))) %}
+{% endmacro %}
+
+
+{#-
+  Each group's aggregates `merges` of its `cells`, beside `_sum_by_place` of their `pairs`.
+  Where a second reader would double the plan, each cell also adds to a place 0, which then has the group's aggregates.
+-#}
+{% macro _sum_with_places(cells, merges, pairs) %}
+  {% if not cells.query.engine.copies_readers %}
+    {% set placed = dbt_ols._sum_by_place(dbt_ols._entries(cells, pairs)) %}
+    {% do return(dbt_ols._join(dbt_ols._aggregate(cells, 'tallies', merges), placed, 'with_sums', 'left')) %}
+  {% endif %}
+  {% set entries = dbt_ols._entries(cells, [('0', '0e0')] + pairs, cells.columns | list) %}
+  {% set places = dbt_ols._aggregate(entries, 'by_place', dict(merges, value=('exact_sum', 'value')), ['place']) %}
+  {% set own = {} %}
+  {% for target, merge in merges.items() %}
+    {% set kind = 'tally' if merge[0] == 'tally' else 'max' %}
+    {% do own.update({target: (kind, 'if(place = 0, ' ~ target ~ ', null)')}) %}
+  {% endfor %}
+  {% set groups = dbt_ols._gather(places, own) %}
+  {% do return(dbt_ols._derive(groups, 'with_sums', {'entries': 'filter(entries, entry -> entry.place > 0)'})) %}
+{% endmacro %}
+
+
+{#-
+  The rows (place, value) of each value of the other keys, as one list `entries`, in the order of their places.
+  Any `aggregates` of those rows come too.
+-#}
+{% macro _gather(places, aggregates={}) %}
+  {% set entry = dbt_ols._struct({'place': 'place', 'value': 'value'}) %}
+  {% set others = dict(places, key_names=places.key_names | reject('eq', 'place') | list) %}
+  {% set gathered = dbt_ols._aggregate(others, 'gathered', dict({'entries': ('list', entry)}, **aggregates)) %}
+  {% do return(dbt_ols._derive(gathered, 'sorted', {'entries': 'sorted(entries)'})) %}
+{% endmacro %}
+
+
+{#- The formula for a list of `length` values: each of `entries` at its place, and 0 elsewhere. -#}
+{% macro _dense(length) %}
+  {% set place = 'coalesce(item(entries, nullif({}, 0)).place, 0)' %}
+  {% set filled = 'transform(one_to(size(entries)), n -> concat(
+    zeros(' ~ place.format('n') ~ ' - ' ~ place.format('n - 1') ~ ' - 1),
+    array(coalesce(item(entries, n).value, 0e0))
+  ))' %}
+  {% do return('concat(flatten(' ~ filled ~ '), zeros(' ~ length ~ ' - ' ~ place.format('size(entries)') ~ '))') %}
+{% endmacro %}
+
+
+{#- The same CTE, with some of its list columns seen as the arrays `targets` of a frame of `size` terms. -#}
+{% macro _as_arrays(frame, size, targets) %}
+  {% set columns = dict(frame.columns) %}
+  {% for target in targets.split() %}
+    {% set name, subscript = target.rstrip(']').split('[') %}
+    {% do dbt_ols._fault(frame, 'there is no column ' ~ name) if name not in columns else none %}
+    {% do columns.update({name: subscript}) %}
+  {% endfor %}
+  {% do return(dict(frame, columns=columns, size=size, listed=true)) %}
+{% endmacro %}

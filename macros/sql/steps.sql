@@ -1,0 +1,98 @@
+{#-
+  The same rows with columns added or redefined. Formulas see the input's columns only.
+  All others are carried, the user's included, but those in `drop`; or, given `keep`, only those and the keys.
+-#}
+{% macro _derive(frame, name, definitions={}, drop=[], keep=none, where=none, pivot=none) %}
+  {% set jobs, defined = dbt_ols._define(frame, definitions, pivot) %}
+  {% set rendered = dbt_ols._render(frame, jobs + [(where or 'true', [{}], '')]) %}
+
+  {% set wanted = frame.columns if keep is none else (frame.key_names + keep | list) | unique(case_sensitive=true) %}
+  {% set kept = {} %}
+  {% for column in wanted if column not in drop and column not in defined %}
+    {% do kept.update({column: frame.columns[column]}) %}
+  {% endfor %}
+  {% set step = {
+    'left': frame, 'lost': frame.columns | reject('in', kept) | list, 'kept': none if keep is none else kept,
+    'defined': defined | list, 'selected': rendered[:-1], 'filters': rendered[-1:] if where else [],
+  } %}
+  {% do return(dbt_ols._add_step(frame, name, step, dict(kept, **defined))) %}
+{% endmacro %}
+
+
+{#-
+  `left` joined to the row of `right` with the same keys, whose other columns replace those of the same name.
+  Keys in `never_null` are compared with `=`, which is faster. `is_few` hints that `right` is small.
+-#}
+{% macro _join(left, right, name, kind='inner', never_null=[], is_few=false) %}
+  {% set matches = [] %}
+  {% for key, column in zip(right.key_names, dbt_ols._columns(left, right.key_names)) %}
+    {% do matches.append('l.' ~ column ~ (' = r.' if key in never_null else ' is not distinct from r.') ~ column) %}
+  {% endfor %}
+  {% set added = right.columns | reject('in', right.key_names) | list %}
+  {% set has_arrays = right.columns.values() | select | list and left.columns.values() | select | list %}
+  {% if has_arrays and (left.listed, left.size) != (right.listed, right.size) %}
+    {% do dbt_ols._fault(left, 'its arrays are not shaped like those of ' ~ right.name) %}
+  {% endif %}
+
+  {% set shape = right if right.columns.values() | select | list else left %}
+  {% set step = {
+    'left': left, 'lost': left.columns | select('in', added) | list, 'kept': none, 'defined': [], 'selected': [],
+    'filters': [], 'right': right, 'added': added, 'hint': left.query.engine.small_right_side if is_few else '',
+    'join': kind ~ ' join ' ~ right.name ~ ' as r on ' ~ (matches | join('\n    and ') or 'true'),
+  } %}
+  {% do return(dbt_ols._add_step(
+    dict(left, listed=shape.listed, size=shape.size), name, step, dict(left.columns, **right.columns)
+  )) %}
+{% endmacro %}
+
+
+{#-
+  The keys and the columns `names` of several frames. A part is (frame, condition or none).
+  Without `names`, it is all their columns, which are NULL where a frame lacks them.
+-#}
+{% macro _union(parts, name, names=none) %}
+  {% set first = parts[0][0] %}
+  {% set columns = dbt_ols._only(first, names).columns if names else {} %}
+  {% set queries = [] %}
+  {% for frame, condition in parts %}
+    {% do columns.update({} if names else frame.columns) %}
+    {% set items = [dbt_ols._comma_list(dbt_ols._columns(frame, columns)) if names else '*'] %}
+    {% do queries.append(dbt_ols._select(items, frame.name, condition and 'where ' ~ dbt_ols._sql(frame, condition))) %}
+  {% endfor %}
+  {% set operator = 'union all' if names else first.query.engine.union_by_name %}
+  {% set sources = parts | map('first') | map(attribute='name') | list %}
+  {% do return(dbt_ols._add_cte(first, name, queries | join('\n' ~ operator ~ '\n'), columns, sources)) %}
+{% endmacro %}
+
+
+{#-
+  The same rows. DuckDB would copy their formulas into every product that is summed of them. The longer the
+  `formulas`, the fewer terms make that slow to plan: a gap is short, a residual long, and a power of one longest.
+-#}
+{% macro _barrier(rows, formulas='long') %}
+  {% set fewest_terms = {'short': 12, 'long': 3, 'longest': 0}[formulas] %}
+  {% set fence = rows.size >= fewest_terms and rows.query.engine.fence %}
+  {% do return(dbt_ols._derive(rows, 'fenced', where=fence) if fence else rows) %}
+{% endmacro %}
+
+
+{#- The same CTE, as a join's right side that offers only its keys and the columns `names`. -#}
+{% macro _only(frame, names) %}
+  {% set columns = {} %}
+  {% for name in frame.key_names + names | list %}
+    {% do dbt_ols._fault(frame, 'there is no column ' ~ name) if name not in frame.columns else none %}
+    {% do columns.update({name: frame.columns[name]}) %}
+  {% endfor %}
+  {% do return(dict(frame, columns=columns)) %}
+{% endmacro %}
+
+
+{#- A definition for each of a frame's columns `names`, from a template in which {0} is the column's cell. -#}
+{% macro _each_column(frame, names, template) %}
+  {% set definitions = {} %}
+  {% for name in names %}
+    {% set target = name ~ '[' ~ frame.columns[name] ~ ']' if frame.columns[name] else name %}
+    {% do definitions.update({target: template.format(target)}) %}
+  {% endfor %}
+  {% do return(definitions) %}
+{% endmacro %}

@@ -1,0 +1,82 @@
+{#- The aggregates that count a group's rows. Without weights, `_plain_weights` fills in the last two. -#}
+{% macro _counts(spec) %}
+  {% set counts = {'n_rows': ('count', '*'), 'n_obs': ('count', 'mask')} %}
+  {% if spec.frequency %}
+    {% do counts.update({'n_rows': ('tally', 'given_copies'), 'n_obs': (
+      'tally', 'case when mask = 0 then given_copies end'
+    )}) %}
+  {% endif %}
+  {% if spec.weights %}
+    {% set copies = 'given_copies * ' if spec.frequency else '' %}
+    {% do counts.update({'weight': ('exact_sum', 'w'), 'log_weight': ('sum', copies ~ 'ln(given_weight + mask)')}) %}
+  {% endif %}
+  {% do return(counts) %}
+{% endmacro %}
+
+
+{% macro _plain_weights(spec) %}
+  {% do return({} if spec.weights else {'weight': 'nullif(cast(n_obs as double), 0)', 'log_weight': '0e0'}) %}
+{% endmacro %}
+
+
+{#- The aggregates for the ranges of the vector `values`, and the first level of each category that is not keyed. -#}
+{% macro _ranges(spec, values) %}
+  {% set ranges = {'low[k]': ('min', values ~ '[k]'), 'high[k]': ('max', values ~ '[k]')} %}
+  {% for category in spec.categories if category.index not in spec.sparse | map(attribute='index') %}
+    {% do ranges.update({'first_level_' ~ category.index: ('min', 'number_' ~ category.index ~ ' + mask')}) %}
+  {% endfor %}
+  {% do return(ranges) %}
+{% endmacro %}
+
+
+{#-
+  The aggregates that carry each input's type past a sum. Only `typeof` reads them, so the engine never computes them.
+-#}
+{% macro _samples(spec) %}
+  {% set samples = {} %}
+  {% for n in dbt_ols._recorded_inputs(spec) %}
+    {% do samples.update({'input_' ~ n: ('any', 'input_' ~ n)}) %}
+  {% endfor %}
+  {% do return(samples) %}
+{% endmacro %}
+
+
+{#- The names of what is known of each group, whatever its sums are anchored at. -#}
+{% macro _tallies(spec) %}
+  {% set names = ['n_rows', 'n_obs', 'weight', 'log_weight', 'low', 'high'] + dbt_ols._samples(spec) | list %}
+  {% for category in spec.categories %}
+    {% do names.append('first_level_' ~ category.index) %}
+  {% endfor %}
+  {% do return(names) %}
+{% endmacro %}
+
+
+{#- The column has_changed: whether a later pass counted other rows, in n_again, or found that a mean `has_moved`. -#}
+{% macro _has_changed(has_moved) %}
+  {% do return({'has_changed': 'coalesce(n_again, 0) <> n_obs or ' ~ has_moved}) %}
+{% endmacro %}
+
+
+{#- The condition that a later pass saw the same rows as the first: none of the formulas `signs` holds. -#}
+{% macro _same_rows(spec, signs) %}
+  {% do return(dbt_ols._guard([(signs | join(' or '), dbt_ols._raise(spec, [
+    '`data` gave different rows when it was read again, as a sample or random() does. Store it as a table first.',
+  ]))])) %}
+{% endmacro %}
+
+
+{#-
+  A condition on centred sums that refuses values whose squares would overflow or underflow further on.
+  Only y can be too small: a tiny term counts as constant.
+-#}
+{% macro _within_range(spec) %}
+  {% set numeric = [spec.y] + spec.predictors | rejectattr('levels') | list %}
+  {% set error = dbt_ols._raise(spec, [
+    'one of `' ~ numeric | map(attribute='name') | join('`, `') ~ '` has values that'
+    ~ (', with their weights,' if dbt_ols._times_weight(spec) else '')
+    ~ ' are too large or too small to square. Rescale them to between 1e-45 and 1e60.',
+  ]) %}
+  {% do return(dbt_ols._guard([(
+    'sum{i: squares[i]} > LARGEST_SQUARES or squares[y] < SMALLEST_SQUARES and squares[y] + abs(mean[y]) > 0', error
+  )])) %}
+{% endmacro %}
