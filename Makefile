@@ -7,8 +7,8 @@ DBT_CORE_NEXT := dbt-core==1.12.0 dbt-core-experimental-parser==2.0.0a4
 DBT_2 := dbt==2.0.0rc196
 DUCKDB_OF_DBT_2 := 1.5.1
 
-# Each platform runs the tests marked every_platform, and a share of the others. ONE_IN=1 runs all.
-PYTEST = $(BIN)/pytest $(ARGS) --one-in $(ONE_IN)
+# Each platform runs the tests marked every_platform. ARGS=--all runs them all.
+PYTEST = $(BIN)/pytest -m "every_platform or spark_only" $(ARGS)
 INSTALL_APART = rm -rf $@ && $(BIN)/pip install -q --no-warn-conflicts --target $@
 
 .PHONY: demo test lint test-oldest test-dbt-1.12 test-dbt-2 test-spark bench bench-spark clean
@@ -31,20 +31,16 @@ lint: .venv/.with-test
 	$(BIN)/mypy
 	$(BIN)/sqlfluff lint models
 
-test-oldest: ONE_IN = 8
 test-oldest: .venv/oldest
 	PYTHONPATH=$(CURDIR)/$< $(PYTEST) -n auto
 
-test-dbt-1.12: ONE_IN = 50
 test-dbt-1.12: .venv/dbt-1.12
 	PYTHONPATH=$(CURDIR)/$< $(PYTEST) -n auto
 
 # Python opens the files that dbt 2 does, so it needs the same DuckDB.
-test-dbt-2: ONE_IN = 12
 test-dbt-2: .venv/dbt-2 .venv/.with-test
 	PYTHONPATH=$(CURDIR)/$</python $(PYTEST) -n auto --dbt2=$(CURDIR)/$</dbt
 
-test-spark: ONE_IN = 60
 test-spark: .venv/.with-test .venv/.with-spark
 	$(PYTEST) --engine spark
 

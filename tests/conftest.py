@@ -1,13 +1,14 @@
 import gc
 import os
-import zlib
 from importlib.metadata import version
 from pathlib import Path
 
 import pytest
 
+from support.calls import Model, load
 from support.project import PLUGIN, Project
-from support.warehouse import DuckDB, Spark
+from support.stores import STORES
+from support.warehouse import DuckDB, Spark, Warehouse
 
 # dbt keeps millions of objects alive, and frequent collections would mostly walk those.
 gc.set_threshold(100_000)
@@ -16,17 +17,15 @@ gc.set_threshold(100_000)
 def pytest_addoption(parser):
     parser.addoption("--engine", choices=["duckdb", "spark"], default="duckdb")
     parser.addoption("--dbt2", metavar="PROGRAM", help="run this dbt 2 in place of dbt-core")
-    parser.addoption(
-        "--one-in",
-        type=int,
-        default=1,
-        metavar="N",
-        help="run the tests marked every_platform, and a fixed one in N of the others",
-    )
+    parser.addoption("--through-dbt", action="store_true", help="let dbt compile every query")
+    parser.addoption("--all", action="store_true", help="set aside the choice of tests by -m")
 
 
 def pytest_configure(config):
     Project.dbt2_program = config.getoption("--dbt2")
+    Warehouse.through_dbt = config.getoption("--through-dbt") or bool(Project.dbt2_program)
+    if config.getoption("--all"):
+        config.option.markexpr = ""
 
 
 def pytest_report_header():
@@ -48,19 +47,26 @@ def applies(item, config):
     return True
 
 
-def is_sampled(item, config):
-    is_drawn = zlib.crc32(item.nodeid.encode()) % config.getoption("--one-in") == 0
-    return is_drawn or item.get_closest_marker("every_platform")
-
-
 def pytest_collection_modifyitems(config, items):
-    items[:] = [item for item in items if applies(item, config) and is_sampled(item, config)]
+    items[:] = [item for item in items if applies(item, config)]
 
 
 @pytest.fixture(scope="session")
 def warehouse(request, tmp_path_factory):
     engine = {"duckdb": DuckDB, "spark": Spark}[request.config.getoption("--engine")]
     return engine(tmp_path_factory.mktemp("warehouse"))
+
+
+@pytest.fixture(scope="session")
+def four_points(warehouse):
+    """A stored fit of y on x, whose slope is 1.96. Its rows also have the keys a and b."""
+    rows = {"x": [1, 2, 3, 4], "y": [2.1, 3.9, 6.1, 7.9], "a": [1, 1, 2, 2], "b": [1, 2, 1, 2]}
+    return Model(warehouse, rows, y="y", x="x")
+
+
+@pytest.fixture(scope="session")
+def stores(warehouse):
+    return load(warehouse, STORES.to_dict("list"))
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, NoReturn
 
-from jinja2 import DictLoader, Environment, FileSystemBytecodeCache
+from jinja2 import Environment, FileSystemBytecodeCache, FunctionLoader
 
 from dbt_ols.errors import Error, cause
 
@@ -21,12 +21,44 @@ LEVELS = _HERE / "levels.sql"
 _MACRO = re.compile(r"\{%-?\s*macro\s+(\w+).*?\{%-?\s*endmacro\s*-?%\}", re.DOTALL)
 
 
+class Macros:
+    """The macros as a model on `adapter` sees them. `context` replaces parts of dbt's context."""
+
+    def __init__(self, adapter: str = "duckdb", **context: object) -> None:
+        self._adapter = adapter
+        self._compiled: dict[str, Any] = {}
+        self._environment = Environment(
+            loader=FunctionLoader(lambda name: _sources()[name]),
+            extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"],
+            bytecode_cache=FileSystemBytecodeCache(pattern="dbt_ols_%s.cache"),
+        )
+        own = {
+            "dbt_ols": _Namespace(self),
+            "adapter": SimpleNamespace(type=lambda: adapter, dispatch=self._dispatch),
+            "target": {"type": adapter},
+        }
+        self._environment.globals |= _dbt_context() | own | context
+
+    def call(self, name: str, /, *arguments: object, **named: object) -> Any:
+        if name not in self._compiled:
+            self._compiled[name] = vars(self._environment.get_template(name).module)["exported"]
+        try:
+            return self._compiled[name](*arguments, **named)
+        except _ReturnError as returned:
+            return returned.args[0]
+
+    def render(self, model: str) -> str:
+        """The SQL of a model's text."""
+        return self._environment.from_string(model).render()
+
+    def _dispatch(self, macro_name: str, macro_namespace: str | None = None) -> Callable[..., Any]:
+        own = f"{self._adapter}__{macro_name}"
+        return partial(self.call, own if own in _sources() else f"default__{macro_name}")
+
+
 def call(name: str, /, *arguments: object, **named: object) -> Any:
     """What `dbt_ols.<name>(...)` gives in a dbt model on DuckDB, without the plugin."""
-    try:
-        return _macro(name)(*arguments, **named)
-    except _ReturnError as returned:
-        return returned.args[0]
+    return _on_duckdb().call(name, *arguments, **named)
 
 
 @cache
@@ -40,10 +72,13 @@ class _ReturnError(Exception):
 
 
 class _Namespace:
+    def __init__(self, macros: Macros) -> None:
+        self.__macros = macros
+
     def __getattr__(self, name: str) -> Callable[..., Any]:
         if name not in _sources():
             raise AttributeError(name)
-        return partial(call, name)
+        return partial(self.__macros.call, name)
 
 
 @cache
@@ -59,22 +94,14 @@ def _sources() -> dict[str, str]:
 
 
 @cache
-def _macro(name: str) -> Any:
-    return vars(_environment().get_template(name).module)["exported"]
+def _on_duckdb() -> Macros:
+    return Macros()
 
 
-@cache
-def _environment() -> Environment:
-    environment = Environment(
-        loader=DictLoader(_sources()),
-        extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"],
-        bytecode_cache=FileSystemBytecodeCache(pattern="dbt_ols_%s.cache"),
-    )
-    environment.globals |= {
-        "dbt_ols": _Namespace(),
+def _dbt_context() -> dict[str, object]:
+    return {
         "return": _return,
         "execute": True,
-        "adapter": SimpleNamespace(type=lambda: "duckdb", dispatch=_dispatch),
         "exceptions": SimpleNamespace(raise_compiler_error=_refuse),
         "modules": SimpleNamespace(re=re),
         "var": lambda _name, default=None: default,
@@ -83,13 +110,11 @@ def _environment() -> Environment:
         "tojson": lambda value, sort_keys=False: json.dumps(value, sort_keys=sort_keys),
         "fromjson": _from_json,
         "config": lambda **_: "",
-        "target": {"type": "duckdb"},
         "flags": {},
         "invocation_args_dict": {},
         "model": {},
         "graph": {},
     }
-    return environment
 
 
 def _return(value: object) -> NoReturn:
@@ -98,11 +123,6 @@ def _return(value: object) -> NoReturn:
 
 def _refuse(message: str) -> NoReturn:
     raise Error(cause(message))
-
-
-def _dispatch(macro_name: str, macro_namespace: str | None = None) -> Callable[..., Any]:
-    own = f"duckdb__{macro_name}"
-    return partial(call, own if own in _sources() else f"default__{macro_name}")
 
 
 def _from_json(string: str, default: object = None) -> Any:

@@ -96,7 +96,7 @@ def test_every_form_of_data_is_fitted_and_scored(sales, tmp_path, form):
 def test_the_sql_is_what_dbt_compiles(dbt, template):
     verb, arguments = template.split("(", 1)
     ours = eval(f"call({verb!r}, {arguments}", {"call": macros.call})
-    assert ours == dbt.compile(f"{{{{ dbt_ols.{template} }}}}", "view")
+    assert ours == dbt.compile_with_dbt(f"{{{{ dbt_ols.{template} }}}}", "view")
 
 
 @pytest.fixture(scope="module")
@@ -107,7 +107,7 @@ def dbt(tmp_path_factory):
 def test_a_fit_runs_the_sql_of_the_dbt_model(dbt, sales):
     fit = dbt_ols.fit(sales, y="units", x="ln(price)", cluster="shop")
     model = f"dbt_ols.fit('{fit.rows.name}', y='units', x='ln(price)', cluster='shop')"
-    assert fit.sql == dbt.compile(f"select * from {{{{ {model} }}}}", "view")
+    assert fit.sql == dbt.compile_with_dbt(f"select * from {{{{ {model} }}}}", "view")
 
 
 def test_scored_rows_keep_their_order():

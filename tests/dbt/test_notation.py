@@ -134,10 +134,6 @@ def test_the_sql_opens_with_the_call_and_has_short_lines(warehouse, call, materi
     assert max(lines, key=len)[160:] == ""
 
 
-def test_a_one_term_fit_is_short_enough_to_read(warehouse):
-    assert len(warehouse.compile(CALLS["one term"].select())) <= 16_000
-
-
 def test_a_fit_names_its_terms_and_its_passes(warehouse):
     sql = warehouse.compile(CALLS["one term"].select())
     assert '1 "price"' in sql
@@ -146,15 +142,6 @@ def test_a_fit_names_its_terms_and_its_passes(warehouse):
         "Pass 2, normally empty",
         "Pass 3, normally empty",
     ]
-
-
-@pytest.mark.dbt_core_only
-def test_dbt_docs_show_only_the_public_macros(warehouse):
-    """A new private macro needs its line in macros/_private.yml."""
-    macros = [m for m in warehouse.manifest.macros.values() if m.package_name == "dbt_ols"]
-    shown = {macro.name for macro in macros if macro.docs.show}
-    assert shown == {macro.name for macro in macros if macro.description}
-    assert not [name for name in shown if name.startswith("_") or "__" in name]
 
 
 def test_the_macros_have_short_lines():

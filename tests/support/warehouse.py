@@ -1,30 +1,61 @@
-"""One interface to both engines: dbt compiles the SQL, and the engine runs it."""
+"""One interface to every engine: the macros give the SQL, and the engine runs it."""
 
 import gc
 import os
 import uuid
+from functools import cached_property
+from types import SimpleNamespace
 
 import duckdb
 import pyarrow as pa
 
 import dbt_ols
-from support.project import PLUGIN, Project
+from dbt_ols.macros import Macros
+from support.project import PLUGIN, DbtError, Project
+
+
+def _refuse(message):
+    raise DbtError(message)
 
 
 class Warehouse:
-    """`rows("select * from {{ dbt_ols.fit('t', y='y', x='x') }}")` gives a list of dicts."""
+    """`rows("select * from {{ dbt_ols.fit('t', y='y', x='x') }}")` gives a list of dicts.
+
+    Plain Jinja renders the macros, unless `through_dbt` is set. On DuckDB, a "table" takes its
+    distributions from the UDFs, and a "view" from SQL.
+    """
+
+    through_dbt = False
 
     def __init__(self, project):
         self.project = project
-        self.manifest = project.run("parse")
         self.compiled = {}
+        self.macros = {
+            materialized: Macros(
+                self.name,
+                target=project.output,
+                model={"config": {"materialized": materialized}},
+                exceptions=SimpleNamespace(raise_compiler_error=_refuse),
+            )
+            for materialized in ("table", "view")
+        }
+
+    @cached_property
+    def manifest(self):
+        return self.project.run("parse")
 
     def compile(self, template, materialized="table"):
+        key = template, materialized
+        if key not in self.compiled:
+            if self.through_dbt:
+                self.compiled[key] = self.compile_with_dbt(template, materialized)
+            else:
+                self.compiled[key] = self.macros[materialized].render(template)
+        return self.compiled[key]
+
+    def compile_with_dbt(self, template, materialized="table"):
         model = f"{{{{ config(materialized='{materialized}') }}}}{template}"
-        if model not in self.compiled:
-            compile_model = self.compile_file if self.project.dbt2_program else self.compile_inline
-            self.compiled[model] = compile_model(model)
-        return self.compiled[model]
+        return self.compile_file(model) if self.project.dbt2_program else self.compile_inline(model)
 
     def compile_inline(self, model):
         command = ("compile", "--inline", model, "--no-populate-cache", "--no-write-json")

@@ -1,10 +1,16 @@
 """`diagnose`: checks of the residuals of the fitted rows."""
 
+import numpy as np
+import pandas as pd
 import pytest
+import statsmodels.api as sm
+from statsmodels.stats.diagnostic import het_breuschpagan
 
-from support.calls import Model
+from support.calls import Call, Model
 from support.experiment import ARMS, TERMS, VISITORS, fit_by_metric
 from support.figures import expect, nulls, one
+from support.messages import assert_refused
+from support.stores import STORES
 from support.textbook import Textbook
 
 duckdb_only = pytest.mark.duckdb_only
@@ -73,3 +79,38 @@ def test_absorbed_effects_are_diagnosed_as_dummies(warehouse, fitted, options, m
     expected = Textbook(VISITORS, "y", [*TERMS["x"], "town"], categorical=levels).diagnose()
     row = one(Model(warehouse, fitted[0].data, y="y", **options).ask("diagnose", order_by="id"))
     expect(row, 1e-8, **expected | nulls("breusch_pagan_p", *missing))
+
+
+@pytest.mark.duckdb_only
+@pytest.mark.parametrize(
+    "errors",
+    [{"cluster": "nullif(id, 7)"}, {"std_errors": "hac", "order_by": "nullif(id, 7)", "lags": 1}],
+    ids=["cluster", "hac"],
+)
+def test_diagnose_drops_the_rows_that_the_fit_did(warehouse, stores, errors):
+    kept = STORES[STORES.id != 7]
+    influence = sm.OLS(kept.y, sm.add_constant(kept.x)).fit().get_influence()
+    spec = {"y": "y", "x": "x"} | errors
+    for given in ({}, spec):
+        diagnose = Call("diagnose", Call("fit", stores, **spec), stores, **given)
+        row = one(warehouse.rows(diagnose.select()))
+        expect(row, n_obs=119, loo_rmse=np.sqrt(np.mean(influence.resid_press**2)))
+
+
+@pytest.mark.duckdb_only
+def test_diagnose_refuses_one_row_too_many(warehouse):
+    rows = "(select i, sin(i) as x, i % 2 as y from range({}) as numbers (i))"
+    fit = Call("fit", rows.format(50_000), y="y", x="x")
+    assert_refused(warehouse, Call("diagnose", fit, rows.format(50_001)), "`evaluate`")
+
+
+@pytest.mark.duckdb_only
+@pytest.mark.parametrize("x", [["x"], ["x", "z"], ["kind", "x"]], ids=str)
+def test_breusch_pagan_has_a_constant_though_the_fit_has_none(warehouse, stores, x):
+    levels = {"kind": ["p", "q"]} if "kind" in x else {}
+    fit = Call("fit", stores, y="y", x=x, categorical=levels, intercept=False)
+    design = pd.get_dummies(STORES[x], dtype=float)
+    residuals = sm.OLS(STORES.y, design).fit().resid
+    with_constant = sm.add_constant(design.drop(columns="kind_p", errors="ignore"))
+    row = one(warehouse.rows(Call("diagnose", fit, stores).select()))
+    expect(row, 1e-7, breusch_pagan_p=het_breuschpagan(residuals, with_constant)[1])

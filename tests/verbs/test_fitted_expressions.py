@@ -2,12 +2,15 @@
 
 import math
 
+import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.api as sm
 
 from support.calls import Call, Model, few_on_spark, load, store
 from support.figures import expect, one
 from support.messages import assert_refused
+from support.stores import STORES
 from support.textbook import Textbook
 
 duckdb_only = pytest.mark.duckdb_only
@@ -178,3 +181,43 @@ def test_a_nested_verb_needs_no_specification(warehouse, demand):
 def test_a_plain_table_needs_its_specification(warehouse, demand):
     plans = load(warehouse, {"price": [1]})
     assert_refused(warehouse, Call("predict", demand.table, plans), "`x`")
+
+
+REGROUPED = {
+    "literals": (
+        {"store": "store + 1"},
+        "case when store = 1 then '10%' when store = 2 then 'store' else '30%' end",
+        STORES.store.clip(upper=2),
+    ),
+    "interval": (
+        {"day": "day + 1"},
+        "date_trunc('month', day - interval 1 day)",
+        [day.month for day in STORES.day],
+    ),
+    "extract": (
+        {"day": "day", "month": "month(day) + 5"},
+        "extract(month from day) -- month",
+        [day.month for day in STORES.day],
+    ),
+    "quoted": ({"Shop No": "store // 2"}, '"shop no" * 2', STORES.store // 2),
+}
+
+
+@pytest.mark.duckdb_only
+@pytest.mark.parametrize(("first", "second", "groups"), REGROUPED.values(), ids=REGROUPED)
+def test_a_group_of_merged_moments_is_found_on_the_rows(warehouse, stores, first, second, groups):
+    moments = Call("moments", stores, y="y", x="x", group_by=first)
+    predict = Call("predict", Call("fit_moments", moments, group_by={"b": second}), stores)
+    got = [row["predicted"] for row in warehouse.rows(f"{predict.select()} order by id")]
+    lines = [
+        sm.OLS(rows.y, sm.add_constant(rows.x)).fit().fittedvalues
+        for _, rows in STORES.groupby(np.array(groups))
+    ]
+    assert got == pytest.approx(list(pd.concat(lines).sort_index()))
+
+
+@pytest.mark.duckdb_only
+@pytest.mark.parametrize("role", ["group_by", "absorb"])
+def test_a_window_function_does_not_regroup_new_rows(warehouse, stores, role):
+    fit = Call("fit", stores, y="y", x="x", **{role: {"half": "ntile(2) over (order by id)"}})
+    assert_refused(warehouse, Call("predict", fit, stores), "window function")

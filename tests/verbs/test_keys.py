@@ -2,6 +2,7 @@
 
 import itertools
 import random
+from math import e
 
 import pytest
 
@@ -94,3 +95,17 @@ def test_another_spelling_is_not_predicted_as_the_level(warehouse):
     if rows := rows_unless_refused(warehouse, call):
         expect(one(rows, k="01"), predicted=None)
         expect(one(rows, k="1"), predicted=2)
+
+
+def test_two_keys_and_an_expression_without_an_intercept(warehouse):
+    rows = {"k": ["a"] * 6, "n": [1, 1, 1, 2, 2, 2], "x": [1, e, e**2] * 2, "y": [1, 3, 5] * 2}
+    model = Model(warehouse, rows, y="y - 1", x="ln(x)", group_by=["k", "n"], intercept=False)
+    for n in (1, 2):
+        expect(one(model.fit, k="a", n=n), intercept=None, slope=2)
+
+
+def test_two_keys_give_two_fits(warehouse):
+    rows = {"k": ["a"] * 6, "n": [1, 1, 1, 2, 2, 2], "x": [1, 2, 3] * 2, "y": [3, 5, 7] * 2}
+    model = Model(warehouse, rows, y="y", x="x", group_by=["k", "n"])
+    for n in (1, 2):
+        expect(one(model.fit, k="a", n=n), intercept=1, slope=2, n_obs=3)

@@ -1,6 +1,7 @@
 """`line`: the fitted line and its bands, at even steps."""
 
 from datetime import UTC, date, datetime, timedelta
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
@@ -83,3 +84,13 @@ WRONG = {
 def test_a_line_that_cannot_be_drawn_is_refused(warehouse, model, terms, arguments, word):
     fit = Model(warehouse, model.data, y="y", **terms).table
     assert_refused(warehouse, Call("line", fit, **arguments), word)
+
+
+@pytest.mark.duckdb_only
+def test_a_line_goes_ahead_by_the_connections_calendar(warehouse):
+    tokyo = ZoneInfo("Asia/Tokyo")
+    times = [datetime(2025, month, 1, tzinfo=tokyo).astimezone(UTC) for month in (1, 2, 3)]
+    model = Model(warehouse, {"t": times, "y": [1, 3, 4]}, y="y", x="t")
+    with time_zone(warehouse, "Asia/Tokyo"):
+        rows = warehouse.rows(Call("line", model.stores, ahead="1 month").select())
+    assert max(row["x_time"] for row in rows) == datetime(2025, 3, 31, 15)

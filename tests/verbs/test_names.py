@@ -6,6 +6,7 @@ import pytest
 
 from support.calls import Call, Model
 from support.figures import expect, one
+from support.messages import assert_refused
 from support.textbook import Textbook
 
 AWKWARD = {
@@ -119,3 +120,33 @@ def test_a_group_may_share_its_name_with_a_lambdas_variable(warehouse):
     model = Model(warehouse, rows, y="y", x="x", group_by=names)
     contrast = Call("contrast", model.table, contrasts={"double": {"x": 2}})
     expect(one(warehouse.rows(contrast.select())), estimate=4.4)
+
+
+@pytest.mark.duckdb_only
+def test_one_name_may_start_with_another(warehouse):
+    rows = {"sales_lag": [1, 2, 3], "sales": [3, 5, 7]}
+    expect(one(Model(warehouse, rows, y="sales", x="sales_lag").fit), intercept=1, slope=2)
+
+
+@pytest.mark.duckdb_only
+def test_quoted_and_reserved_names(warehouse):
+    rows = {"ad spend": [1, 2, 3], "order": [3, 5, 7], "status": ["new"] * 3, "model": ["T"] * 3}
+    model = Model(warehouse, rows, y='"order"', x='"ad spend"', group_by=["status", "model"])
+    expect(one(model.coefficients(), term="ad spend"), estimate=2, status="new", model="T")
+
+
+@pytest.mark.duckdb_only
+@pytest.mark.parametrize("verb", ["fit", "moments", "predict", "residuals", "evaluate"])
+@pytest.mark.parametrize("column", ["_ols_input_1", "_ols_mask", "_OLS_Status"])
+def test_a_column_with_a_private_name_is_refused_or_unread(warehouse, four_points, verb, column):
+    warehouse.store("private_names", f"select *, 1 as {column} from {four_points.data}")
+    if verb in ("fit", "moments"):
+        # These keep none of the data's columns, so the name cannot matter.
+        results = [
+            Call(verb, data, y="y", x="x").select() for data in ("private_names", four_points.data)
+        ]
+        assert warehouse.rows(results[0]) == warehouse.rows(results[1])
+    else:
+        assert_refused(
+            warehouse, Call(verb, four_points.table, "private_names", y="y", x="x"), "_ols_"
+        )

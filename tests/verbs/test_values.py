@@ -10,8 +10,9 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from support.calls import Call, Model, load, on_duckdb
+from support.calls import Call, Model, few_on_spark, load, on_duckdb
 from support.figures import BANDS, expect, nulls, one
+from support.messages import assert_refused
 from support.settings import time_zone
 from support.textbook import Textbook
 
@@ -246,3 +247,44 @@ def test_extreme_new_rows_give_no_nan_or_infinity(warehouse):
     results = model.predict(rows) + model.residuals(rows)
     assert len(results) == 72
     assert not_finite(results) == []
+
+
+EPOCH = 1_750_000_000
+
+
+def steps(first, step, kind=None):
+    return pa.array([first + i * step for i in range(3)], kind)
+
+
+# Three values of x, and the slope of y = 3, 5, 7 on them.
+TYPED = {
+    "integer near 50,000": (steps(50_000, 1, pa.int32()), 2),
+    "decimal near 9e7": (steps(Decimal("90000000.25"), 1, pa.decimal128(18, 2)), 2),
+    "epoch milliseconds": (steps(EPOCH * 1000, 1000), 0.002),
+    "date": (steps(date(2025, 1, 1), timedelta(days=1)), 2),
+    "timestamp": (steps(datetime(2025, 1, 1), timedelta(hours=12)), 4),
+    "timestamptz": (steps(datetime(2025, 1, 1, tzinfo=UTC), timedelta(hours=6)), 8),
+    "boolean": (pa.array([False, True, True]), 3),
+}
+
+
+@pytest.mark.duckdb_only  # test_values fits these types side by side on both engines.
+@pytest.mark.parametrize(("x", "slope"), TYPED.values(), ids=TYPED)
+def test_a_typed_predictor_is_fitted(warehouse, x, slope):
+    expect(one(Model(warehouse, {"x": x, "y": [3, 5, 7]}, y="y", x="x").fit), slope=slope)
+
+
+@pytest.mark.parametrize("text", few_on_spark({t: t for t in ("+-1", "-+1", "--1")}, "+-1"))
+def test_two_signs_are_not_a_number(warehouse, text):
+    data = load(warehouse, {"x": ["1", "2", "3", text], "y": [2, 4, 6, 8]})
+    assert_refused(warehouse, Call("fit", data, y="y", x="x"), text)
+
+
+@pytest.mark.duckdb_only
+@pytest.mark.parametrize("form", [Decimal, str])
+@pytest.mark.parametrize(("start", "step"), [("1000000000000", "0.01"), ("0", "1e-25")])
+def test_decimals_keep_their_digits_as_numbers_and_as_text(warehouse, form, start, step):
+    x = [form(Decimal(start) + i * Decimal(step)) for i in range(6)]
+    model = Model(warehouse, {"x": x, "y": [1, 2.3, 2.9, 4.2, 4.8, 6.1]}, y="y", x="x")
+    expect(one(model.fit), fit_status="ok", slope=0.98 / float(step), sigma=0.042**0.5)
+    expect(one(model.residuals(), y=1), residual=-0.1)

@@ -2,7 +2,9 @@
 
 from dataclasses import replace
 
+import pandas as pd
 import pytest
+import statsmodels.api as sm
 from statsmodels.stats.multitest import multipletests
 
 from support.calls import Call, Model, few_on_spark
@@ -13,6 +15,7 @@ from support.messages import assert_refused
 from support.panels import panels
 from support.promise import judge_fit
 from support.samples import model_of
+from support.stores import STORES
 from support.textbook import Textbook
 
 duckdb_only = pytest.mark.duckdb_only
@@ -170,3 +173,17 @@ WRONG = {
 def test_a_wrong_question_is_refused(warehouse, many, case):
     verb, arguments, *words = case
     assert_refused(warehouse, Call(verb, many.table, **arguments), *words)
+
+
+@pytest.mark.duckdb_only
+def test_a_contrast_never_takes_another_baseline_without_an_intercept(warehouse, stores):
+    levels = {"kind": ["p", "q"], "arm": ["A", "B", "C"]}
+    data = f"select * from {stores} where arm <> 'A'"
+    fit = Call("fit", data, y="y", x=["kind", "arm"], categorical=levels, intercept=False)
+    contrasts = {"at A": {"kind=p": 1}, "at C": {"kind=p": 1, "arm=C": 1}}
+    rows = warehouse.rows(Call("contrast", fit, contrasts=contrasts).select())
+    kept = STORES[STORES.arm != "A"]
+    design = pd.get_dummies(kept[["kind", "arm"]], dtype=float).drop(columns="arm_B")
+    b = sm.OLS(kept.y, design).fit().params
+    expect(one(rows, contrast="at A"), estimate=None)
+    expect(one(rows, contrast="at C"), estimate=b.kind_p + b.arm_C)

@@ -7,6 +7,8 @@ import pyarrow as pa
 import pytest
 from dateutil.relativedelta import relativedelta
 
+from support.calls import Call, load
+from support.figures import expect, one
 from support.promise import assert_kept, judge_query
 from support.samples import EVERY_KIND_OF_MODEL, hard_groups, model_of, table_of
 from support.settings import time_zone
@@ -122,3 +124,11 @@ def test_huge_values_leave_no_trace(warehouse, window):
     }
     warehouse.load("sample", table_of(groups))
     assert_kept(judge_windows(warehouse, model_of(1, weighted=True), groups, window, window))
+
+
+def test_a_window_of_two_holds_two_steps(warehouse):
+    rows = load(warehouse, {"x": [1, 2, 3], "y": [1, 3, 4]})
+    moments = Call("moments", rows, y="y", x="x", group_by={"step": "x"})
+    fits = warehouse.rows(Call("fit_moments", moments, x="x", order_by="step", window=2).select())
+    for step, slope in {1: None, 2: 2, 3: 1}.items():
+        expect(one(fits, step=step), slope=slope)

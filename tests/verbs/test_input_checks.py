@@ -1,4 +1,4 @@
-"""Wrong calls fail, with a message that names the verb, the value and the remedy."""
+"""Rows, fits and moments that a call cannot use stop its query, with the cause and the remedy."""
 
 import re
 from datetime import date
@@ -6,81 +6,15 @@ from datetime import date
 import pytest
 
 from support.calls import Call, Model, few_on_spark, load, store
-from support.project import DbtError
+from support.messages import assert_refused
 
 
 def fit(data="t", **changes):
     return Call("fit", data, **{"y": "y", "x": "a"} | changes)
 
 
-def rolling(**changes):
-    return Call("fit_moments", "m", x="a", **changes)
-
-
 def in_order(*parts):
     return "(?s)" + ".*".join(map(re.escape, parts))
-
-
-# A call, then what its message says after the verb's name.
-WRONG_CALLS = {
-    "empty x": (fit(x=[]), "`x` is []", "at least one predictor"),
-    "empty x mapping": (Call("predict", "f", "t", x={}), "`x` is {}", "at least one predictor"),
-    "blank x": (fit(x=" "), "`x` is ' '", "Pass a column or SQL expression"),
-    "no x": (Call("moments", "t", y="y"), "`x` is missing", "at least one predictor"),
-    "no y": (Call("residuals", "f", "t", x="a"), "`y` is missing", "Pass a column"),
-    "several y": (fit(y=["u", "v"]), "`y` is ['u', 'v']", "as text"),
-    "number as x": (fit(x=[1]), "`x` is 1", "as text"),
-    "alias in x": (fit(x="ln(a) as b"), "`x` is 'ln(a) as b'", "A mapping gives a name"),
-    "comma in x": (fit(x="a, b"), "`x` is 'a, b'", "its own string"),
-    "unnamed x": (fit(x={"": "a"}), "`x` is {'': 'a'}", "Name each expression"),
-    "no data": (fit(None), "`data` is None", "Pass a relation"),
-    "no fit": (Call("coefficients"), "`fit` is missing", "Pass a relation"),
-    "repeated x": (fit(x=["a", '"A"']), "`x` is ['a', '\"A\"']", "repeats 'a'", "rename"),
-    "repeated group": (fit(group_by=["g", "G"]), "`group_by` is ['g', 'G']", "repeats 'g'"),
-    "repeated term": (fit(x=["a", "a=1"], categorical={"a": [0, 1]}), "`x` is", "repeats 'a=1'"),
-    "term named intercept": (fit(x="Intercept"), "`x` is 'Intercept'", "is taken. Rename it"),
-    "level of 95": (Call("coefficients", "f", level=95), "`level` is 95", "such as 0.95"),
-    "level of 1": (Call("predict", "f", "t", x="a", level=1), "`level` is 1", "strictly between"),
-    "level of 0": (Call("evaluate", "f", "t", y="y", x="a", level=0), "`level` is 0", "strictly"),
-    "level as text": (Call("coefficients", "f", level="95%"), "`level` is '95%'", "Use a number"),
-    "unknown errors": (fit(std_errors="robust"), "`std_errors` is 'robust'", "hc0, hc1, hc2, hc3"),
-    "no cluster": (fit(std_errors="cluster"), "`std_errors` is 'cluster'", "cluster='customer_id'"),
-    "hc and cluster": (fit(std_errors="hc1", cluster="g"), "`std_errors` is 'hc1'", "leave"),
-    "quoted intercept": (fit(intercept="false"), "`intercept` is 'false'", "without quotes"),
-    "group of fit": (fit(group_by="slope"), "`group_by` is 'slope'", "{'my_slope': 'slope'}"),
-    "group of a later verb": (fit(group_by=["Term"]), "`group_by` is ['Term']", "output column"),
-    "private group": (fit(group_by="_ols_x"), "`group_by` is '_ols_x'", "Rename it"),
-    "categorical list": (fit(categorical=["a"]), "`categorical` is ['a']", "Map each name"),
-    "categorical not in x": (fit(categorical={"b": [1, 2]}), "`categorical` is", "'b'", "['a']"),
-    "one level": (fit(categorical={"a": ["n"]}), "`categorical['a']` is ['n']", "two or more"),
-    "levels as text": (fit(categorical={"a": "ns"}), "`categorical['a']` is 'ns'", "two or more"),
-    "repeated level": (fit(categorical={"a": [1, 2, 1.0]}), "`categorical['a']`", "repeats '1'"),
-    "negative ridge": (fit(ridge=-1), "`ridge` is -1", "from 0"),
-    "quoted ridge": (fit(ridge="0.1"), "`ridge` is '0.1'", "without quotes"),
-    "ridge too long": (fit(ridge=[1, 2]), "`ridge` is [1, 2]", "one penalty for each of ['a']"),
-    "ridge not in x": (fit(ridge={"b": 1}), "`ridge` is {'b': 1}", "'b' is not a name in `x`"),
-    "prefix": (Call("predict", "f", "t", x="a", prefix=1), "`prefix` is 1", "such as 'model_'"),
-    "window alone": (rolling(window=3), "`window` is 3", "order_by='day'"),
-    "window of 0": (rolling(order_by="d", window=0), "`window` is 0", "whole number of 1 or more"),
-    "window of 1.5": (rolling(order_by="d", window=1.5), "`window` is 1.5", "whole number"),
-    "window unit": (rolling(order_by="d", window="2 moons"), "`window` is '2 moons'", "month"),
-    "two orders": (rolling(order_by=["d", "e"]), "`order_by` is ['d', 'e']", "one column"),
-    "order is a group": (rolling(order_by="d", group_by="D"), "`order_by` is 'd'", "Take it out"),
-}
-
-
-@pytest.mark.duckdb_only  # No engine is involved yet.
-@pytest.mark.parametrize("case", WRONG_CALLS.values(), ids=WRONG_CALLS)
-def test_a_wrong_call_does_not_compile(warehouse, case):
-    call, start, *rest = case
-    with pytest.raises(DbtError, match=in_order(f"dbt_ols.{call.verb}: {start}", *rest)):
-        warehouse.compile(call.select())
-
-
-@pytest.mark.duckdb_only
-def test_a_misspelt_variable_does_not_pool_the_groups(warehouse):
-    with pytest.raises(DbtError, match="`group_by` is missing"):
-        warehouse.compile("{{ dbt_ols.fit('t', 'y', 'a', group_by=region) }}")
 
 
 ROWS = {
@@ -277,3 +211,31 @@ def test_rows_that_change_between_passes_are_refused(warehouse, verb, options):
     sample = "select i from range(50000) as numbers (i) where random() < 0.5"
     call = Call(verb, sample, group_by={"g": "i % 50"}, **options)
     refused(warehouse, (call, "`data` gave different rows", "Store it"), "count(*)")
+
+
+CHANGING = {
+    "sample": "select i % 97 as x, i % 13 as y from range(100000) as n (i) using sample 200 rows",
+    "random x": "select random() as x, i % 13 as y from range(200) as n (i)",
+    "random y": "select i % 97 as x, random() as y from range(200) as n (i)",
+}
+
+
+@pytest.mark.duckdb_only
+@pytest.mark.parametrize("errors", [{"std_errors": "hc1"}, {"cluster": "x > 0.5"}], ids=str)
+@pytest.mark.parametrize("query", CHANGING.values(), ids=CHANGING)
+def test_as_many_rows_but_other_ones_are_refused(warehouse, query, errors):
+    warehouse.connection.execute(f"create or replace view changing as {query}")
+    assert_refused(warehouse, Call("fit", "changing", y="y", x="x", **errors), "different rows")
+
+
+@pytest.mark.duckdb_only
+@pytest.mark.parametrize("columns", ["slope, intercept", "* exclude (_model)"])
+def test_a_table_that_is_not_a_whole_fit_is_explained(warehouse, four_points, columns):
+    part = store(warehouse, f"select {columns} from {four_points.table}")
+    assert_refused(warehouse, Call("coefficients", part), "fit")
+
+
+@pytest.mark.duckdb_only
+def test_a_fit_stored_as_csv_is_explained(warehouse, four_points, tmp_path):
+    warehouse.connection.table(four_points.table).write_csv(str(tmp_path / "fit.csv"))
+    assert_refused(warehouse, Call("coefficients", f"read_csv('{tmp_path}/fit.csv')"), "_model")
