@@ -27,6 +27,11 @@ def assert_step(rows, step):
     __tracebackhide__ = True
     if step["verb"] not in ("predict", "residuals"):
         assert len(rows) == len(step["rows"])
+    assert_figures(rows, step)
+
+
+def assert_figures(rows, step):
+    __tracebackhide__ = True
     for expected in step["rows"]:
         row = one(rows, **expected["where"])
         for name, value in expected["values"].items():
