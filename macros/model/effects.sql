@@ -35,25 +35,3 @@
   {% set second = 'levels_2' if spec.absorb | length == 2 else 'if(false, levels_1, array())' %}
   {% do return({'first_effect': 'levels_1', 'second_effect': second} if spec.absorb else {}) %}
 {% endmacro %}
-
-
-{#-
-  The select items that read both effects of `_model`. They are NULL in a fit that has none, so that a check can
-  explain.
--#}
-{% macro _effect_items(engine) %}
-  {% set doubles = engine.types.list.format('double') %}
-  {% set types = {
-    'n_obs': 'bigint', 'weight': 'double', 'component': 'bigint', 'anchors': doubles, 'offsets': doubles
-  } %}
-  {% set blanks = [] %}
-  {% for name, type in types.items() %}
-    {% do blanks.append(engine.field.format(name, 'cast(null as ' ~ type ~ ')')) %}
-  {% endfor %}
-  {% set items = {} %}
-  {% for name in ['first_effect', 'second_effect'] %}
-    {% do items.update({name: engine.optional_field.format(name, blanks | join(',\n      '))}) %}
-  {% endfor %}
-  {% set type = engine.types.list.format(dbt_ols._struct_type(engine, dict({'level': 'string'}, **types))) %}
-  {% do return((items, type)) %}
-{% endmacro %}

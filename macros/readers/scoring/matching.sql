@@ -13,12 +13,7 @@
   {% set checked = dbt_ols._derive(typed, 'comparable', keep=table.columns, where=dbt_ols._guard(faults)) if faults
     else table %}
 
-  {% set own = dbt_ols._columns(checked, table.columns | reject('in', keys)) %}
-  {% set key_columns = dbt_ols._columns(checked, keys) %}
-  {% set sql = dbt_ols._select([dbt_ols._comma_list(key_columns + own)], checked.name) ~ '\n  union all\n  (select '
-    ~ dbt_ols._comma_list(key_columns + (['null'] * own | length) | list) ~ ' from ' ~ rows.name ~ ' limit 0)' %}
-  {% set alike = dbt_ols._add_cte(checked, 'like_data', sql, table.columns, [checked.name, rows.name]) if keys
-    else checked %}
+  {% set alike = dbt_ols._with_key_types(checked, rows) if keys else checked %}
 
   {% set shown = [] %}
   {% for key in keys %}
@@ -33,19 +28,6 @@
     'n_alike': 'count(*) over (' ~ ('partition by ' if keys else '') ~ keys | join(', ') ~ ')'
   }) %}
   {% do return(dbt_ols._derive(counted, 'unique', drop=['n_alike'], where=dbt_ols._guard([('n_alike > 1', error)]))) %}
-{% endmacro %}
-
-
-{#- The formula for the kind of a key's type. -#}
-{% macro _kind(engine, key) %}
-  {% set branches = [] %}
-  {% for kind, test in [
-    ('float', engine.is_float), ('exact', engine.is_number), ('string', engine.is_text), ('time', engine.is_time),
-    ('zoned', engine.is_zoned),
-  ] %}
-    {% do branches.append('when ' ~ test.format(key) ~ " then '" ~ kind ~ "'") %}
-  {% endfor %}
-  {% do return('case ' ~ branches | join(' ') ~ " else 'other' end") %}
 {% endmacro %}
 
 
