@@ -3,6 +3,8 @@
 
     LARGEST_WHOLE       about 2⁵³, from which integers share a DOUBLE;   LARGEST_HUGE   about the longest integer
     ENDLESS_DF          degrees of freedom that make an F a χ²
+    MANY_UNITS          effective units from which a test keeps its conventional degrees of freedom
+    HALF_SLACK          how far short of a half they may fall, and still round up
     DAY, TIME_ANCHOR    a day in microseconds, and 2025-01-01 in days
 
     TRUSTED_ERROR       a larger bound on a figure's error asks for another pass: a tenth of the promise
@@ -36,6 +38,8 @@
     'LARGEST_WHOLE': '9e15',
     'LARGEST_HUGE': '1e38',
     'ENDLESS_DF': '1e15',
+    'MANY_UNITS': '200',
+    'HALF_SLACK': '1e-7',
     'DAY': '86400e6',
     'TIME_ANCHOR': '20089e0',
 
