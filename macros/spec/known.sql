@@ -1,71 +1,48 @@
 {#-
-  How a fit's specification reaches the verbs that read it, with no query.
-
-  A nested verb carries its call in its opening comment (query/header.sql). A model carries it in its `meta`, set
-  while dbt parses. Both hold a "call": the verb, and its arguments as text. Mappings are lists of pairs there,
-  as dbt 2 sorts a mapping's keys.
+  How a fit's specification reaches the verbs that read it, with no query. A nested verb carries its call (call.sql)
+  in its opening comment. A model carries it in its `meta`, which is set while dbt parses.
 -#}
 
 
 {#- While dbt parses a model, notes the call of `fit`, `moments` or `fit_moments` in its `meta`. -#}
 {% macro _announce(verb, given) %}
   {% if not execute and model and model.resource_type == 'model' %}
-    {% set call = {'verb': verb} %}
-    {% for name, value in given.items() if value is defined and value is not none %}
-      {% if name == 'categorical' %}
-        {% set pairs = [] %}
-        {% for category, levels in (value.items() if value is mapping else []) %}
-          {% set is_list = levels is defined and levels is not none and levels is iterable and levels is not string %}
-          {% do pairs.append([category | string, dbt_ols._labels(levels) if is_list else []]) %}
-        {% endfor %}
-        {% do call.update({name: pairs}) %}
-      {% elif value is mapping %}
-        {% do call.update({name: zip(value | map('string'), value.values() | map('string')) | map('list') | list}) %}
-      {% else %}
-        {% do call.update({
-          name: value | map('string') | list if value is iterable and value is not string else value | string
-        }) %}
-      {% endif %}
-    {% endfor %}
-    {% set text = tojson(call) %}
+    {% set text = dbt_ols._write_call(dict(given, verb=verb, categorical=dbt_ols._listed_levels(given.categorical))) %}
     {% do config(meta={'dbt_ols_' ~ local_md5(text)[:8]: text}) %}
   {% endif %}
 {% endmacro %}
 
 
-{#- The arguments of a call, as a user would write them. -#}
-{% macro _arguments_of(call) %}
-  {% set arguments = {} %}
-  {% for name, value in call.items() if name != 'verb' %}
-    {% set is_pairs = value is not string and value is iterable and value and value[0] is not string %}
-    {% do arguments.update({name: dict(value) if is_pairs or name == 'categorical' else value}) %}
+{#- Each category's labels. A category whose levels come from a query has none, since no query runs during a parse. -#}
+{% macro _listed_levels(categorical) %}
+  {% set levels = {} %}
+  {% for name in ([categorical] if categorical is string else categorical if categorical is iterable else []) %}
+    {% set values = categorical[name] if categorical is mapping else none %}
+    {% set is_list = values is defined and values is not none and values is iterable and values is not string %}
+    {% do levels.update({name | string: dbt_ols._labels(values) if is_list else []}) %}
   {% endfor %}
-  {% do return(arguments) %}
+  {% do return(levels) %}
 {% endmacro %}
 
 
-{#-
-  What is known of how `relation` was made, by one of the `verbs`: {arguments} or {why_not}.
-  The levels of a model are those that dbt saw as it parsed, when no query runs.
--#}
+{#- What is known of how `relation` was made, by one of the `verbs`: {arguments} or {why_not}. -#}
 {% macro _known(relation, verbs) %}
   {% set nested = dbt_ols._call_in_header(relation) %}
   {% if nested %}
-    {% do return({'arguments': dbt_ols._arguments_of(nested)} if nested.verb in verbs
+    {% do return({'arguments': nested} if nested.verb in verbs
       else {'why_not': 'it is the result of `' ~ nested.verb ~ '`'}) %}
   {% endif %}
 
-  {% set identifier = none if relation is string else relation.identifier %}
-  {% set parents = [] %}
-  {% for node in dbt_ols._parents(model)
-    if identifier in [node.alias, '__dbt__cte__' ~ node.alias, '__dbt__cte__' ~ node.name] %}
-    {% do parents.append(node) %}
+  {#- Only ref() itself knows a model's relation under --defer, --empty or a project's own ref. -#}
+  {% for node in dbt_ols._parents(model) if node.resource_type == 'model' %}
+    {% set own = ref(node.package_name, node.name, version=node.version) if node.version
+      else ref(node.package_name, node.name) %}
+    {% if relation | string in [own | string, own.render()] %}
+      {% do return(dbt_ols._known_of_model(node, verbs)) %}
+    {% endif %}
   {% endfor %}
-  {% set parents = parents if parents | length < 2 else parents | selectattr('schema', 'eq', relation.schema) | list %}
-  {% if parents | length != 1 %}
-    {% do return({'why_not': 'it is neither a nested verb nor a ref() to a model'}) %}
-  {% endif %}
-  {% do return(dbt_ols._known_of_model(parents[0], verbs)) %}
+  {% do return({'why_not': 'dbt hides the other models from a unit test' if model.resource_type == 'unit_test'
+    else 'it is neither a nested verb nor a ref() to a model'}) %}
 {% endmacro %}
 
 
@@ -82,7 +59,7 @@
 {% macro _calls_of_model(node, verbs) %}
   {% set calls = [] %}
   {% for key, text in (node.config.meta or {}).items() if modules.re.match('dbt_ols_[0-9a-f]{8}$', key) %}
-    {% do calls.append(fromjson(text)) %}
+    {% do calls.append(dbt_ols._read_call(text)) %}
   {% endfor %}
   {% do return(calls | selectattr('verb', 'in', verbs) | list) %}
 {% endmacro %}
@@ -94,9 +71,8 @@
     {% set count = 'no call' if not calls else calls | length ~ ' calls' %}
     {% do return({'why_not': 'the model ' ~ node.name ~ ' has ' ~ count ~ ' of `' ~ verbs | join('` or `') ~ '`'}) %}
   {% endif %}
-  {% set arguments = dbt_ols._arguments_of(calls[0]) %}
   {% if calls[0].verb != 'fit_moments' %}
-    {% do return({'arguments': arguments}) %}
+    {% do return({'arguments': calls[0]}) %}
   {% endif %}
 
   {#- The moments are in the model itself, or else in a parent. -#}
@@ -107,7 +83,7 @@
   {% if sources | length != 1 %}
     {% do return({'why_not': 'the model ' ~ node.name ~ ' does not read the moments of exactly one model'}) %}
   {% endif %}
-  {% do return({'arguments': dbt_ols._merged_arguments(dbt_ols._arguments_of(sources[0]), arguments)}) %}
+  {% do return({'arguments': dbt_ols._merged_arguments(sources[0], calls[0])}) %}
 {% endmacro %}
 
 
