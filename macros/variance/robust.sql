@@ -69,8 +69,7 @@
 -#}
 {% macro _scored_rows(spec, rows, groups, effects, names=[]) %}
   {% set with_form = dbt_ols._needs_leverage(spec) %}
-  {% set formed = dbt_ols._derive(groups, 'formed', {'form[i,j]': 'inverse[i,j]'}) if with_form else groups %}
-  {% set formed = dbt_ols._about_anchors(formed) if with_form and spec.sparse else formed %}
+  {% set formed = dbt_ols._with_row_form(spec, groups, 'inverse[i,j]') if with_form else groups %}
   {% set needed = names + ['shift'] + (['form'] if with_form else []) %}
   {% set inputs = dbt_ols._column_inputs(spec) %}
   {#- Only a group that pass 1 left in doubt needs every digit of its values. -#}

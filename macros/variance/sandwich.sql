@@ -8,7 +8,9 @@
 {% macro _direct_sandwich(spec, rows, summary, effects) %}
   {% set needed = ['inverse', 'inverse_mean'] %}
   {% set are_rows = not dbt_ols._unit_names(spec) %}
-  {% set units = dbt_ols._units(spec, dbt_ols._scored_rows(spec, rows, summary, effects, needed if are_rows else [])) %}
+  {% set scored = dbt_ols._scored_rows(spec, rows, summary, effects, needed if are_rows else []) %}
+  {% set units = dbt_ols._whole_rows(spec, scored, 'scaled_e') if are_rows
+    else dict(dbt_ols._units(spec, scored, summary), key_names=scored.key_names) %}
   {% set beside = units if are_rows else dbt_ols._join(
     units, dbt_ols._unpack(summary, needed, units), 'with_inverse'
   ) %}
@@ -37,23 +39,17 @@
   A robust variance far below the classical one is then a small remainder. Such groups are done again directly.
 -#}
 {% macro _meat_sandwich(spec, rows, summary, effects) %}
-  {% set excess = 'case when ' ~ dbt_ols._is_sparse(spec, 'i') ~ ' then shift[i] else 0e0 end' %}
-  {% set groups = dbt_ols._derive(dbt_ols._pack(summary, always=true), 'groups', {'excess[i]': excess}) %}
+  {% set groups = dbt_ols._with_excess(spec, summary) %}
   {% set scored = dbt_ols._scored_rows(spec, rows, groups, effects) %}
-  {% set rules = dbt_ols._unit_rules(spec) %}
-  {% if dbt_ols._unit_names(spec) and (spec.sparse or rows.listed) %}
-    {% set places = dbt_ols._sparse_units(spec, scored, groups) %}
-    {% set meat, units = dbt_ols._sparse_meat(spec, places, scored.key_names) %}
-  {% elif spec.sparse %}
-    {% set gaps = dbt_ols._derive(scored, 'gaps', {'gap[i]': 'z[i]'}) %}
-    {% set meat = dbt_ols._gap_sums(
-      spec, gaps, rules.tallies, rules.times ~ 'scaled_e * scaled_e', 'meat_', is_later=true
-    ) %}
-    {% set units = dbt_ols._dense_rows(spec, scored) %}
+  {% if dbt_ols._unit_names(spec) %}
+    {% set sums = dbt_ols._units(spec, scored, groups) %}
+    {% set rules = dbt_ols._unit_rules(spec, sums.vector, sums.total) %}
+    {% set meat = dbt_ols._sum_outer_products(spec, sums, scored.key_names, rules.times, 'meat_', rules.tallies) %}
+    {% set units = dict(dbt_ols._whole_vectors(spec, sums), key_names=scored.key_names) %}
   {% else %}
-    {% set units = dbt_ols._units(spec, scored) %}
-    {% set products = {'meat_product[i,j]': ('exact_sum', rules.times ~ 'score[i] * score[j]')} %}
-    {% set meat = dbt_ols._sum_rows(units, dict(rules.tallies, **products)) %}
+    {% set rules = dbt_ols._unit_rules(spec) %}
+    {% set meat = dbt_ols._sum_products(spec, scored, rules.times ~ 'scaled_e * scaled_e', 'meat_', rules.tallies) %}
+    {% set units = dbt_ols._whole_rows(spec, scored, 'scaled_e') %}
   {% endif %}
   {% set judged = dbt_ols._apply_inverse(dbt_ols._with_unit_sums(spec, groups, meat)) %}
 
@@ -109,48 +105,4 @@
     'is_doubtful': 'variance > 0 and (pow(sum{h: abs(height[h]) * reach[h]}, 2) > ' ~ allowed ~ ' * abs(u_intercept)
       or any{k: pow(sum{h: abs(inverse[k,h]) * reach[h]}, 2) > ' ~ allowed ~ ' * abs(u_product[k,k])})',
   }, drop=['height', 'reach'])) %}
-{% endmacro %}
-
-
-{#- The meat and the tallies, from the pairs of places that each unit has; and the units with whole lists. -#}
-{% macro _sparse_meat(spec, places, group_keys) %}
-  {% set size = spec.terms | length %}
-  {% set rules = dbt_ols._unit_rules(spec, 'value', 'case when place = ' ~ (size + 1) ~ ' then {} end') %}
-  {% set tallies = dbt_ols._aggregate(dict(places, key_names=group_keys), 'tallies', rules.tallies) %}
-
-  {% set units = dict(dbt_ols._gather(places), key_names=group_keys) %}
-  {% set ranks = dbt_ols._derive(units, 'ranks', {'nth': 'each(one_to(size(entries)))'}) %}
-  {% set others = dbt_ols._derive(ranks, 'others', {
-    'other': 'item(entries, nth)', 'earlier': 'sublist(entries, 1, nth)',
-  }) %}
-  {% set columns = dbt_ols._derive(others, 'columns', {
-    'column_start': 'shiftright(other.place * (other.place - 1), 1)', 'other_value': rules.times ~ 'other.value',
-  }) %}
-  {% set pairs = dbt_ols._derive(columns, 'pairs', {'one': 'each(earlier)'}, drop=['earlier']) %}
-  {% set products = dbt_ols._derive(pairs, 'products', {
-    'place': 'column_start + one.place', 'value': 'one.value * other_value',
-  }, keep=[]) %}
-  {% set length = (size + 1) * (size + 2) // 2 %}
-  {% set dense = dbt_ols._derive(dbt_ols._sum_by_place(products), 'meat', {
-    'meat_product': dbt_ols._dense(length)
-  }, keep=[]) %}
-  {% set meat = dbt_ols._join(dbt_ols._as_arrays(dense, size, 'meat_product[i,j]'), tallies, 'sums') %}
-  {% do return((meat, dbt_ols._dense_units(spec, units))) %}
-{% endmacro %}
-
-
-{#- Scored rows with score[i], a list over all terms, keyed levels included. -#}
-{% macro _dense_rows(spec, scored) %}
-  {% set cells = ['item(spread, i)'] %}
-  {% for part in dbt_ols._cell_parts(spec) if not part.cell %}
-    {% do cells.append('case when i = ' ~ part.term ~ ' then ' ~ part.sign ~ ' else 0e0 end') %}
-  {% endfor %}
-  {% set terms = dbt_ols._with_own_terms(spec, scored) %}
-  {% set spread = dbt_ols._derive(terms, 'spread', {'spread': dbt_ols._over_all_terms(spec, 'z')}) %}
-  {% set scalars = [] %}
-  {% for name, subscript in spread.columns.items() if not subscript %}
-    {% do scalars.append(name) %}
-  {% endfor %}
-  {% set listed = dict(dbt_ols._only(spread, scalars), listed=true, size=spec.terms | length) %}
-  {% do return(dbt_ols._derive(listed, 'dense', {'score[i]': 'scaled_e * (' ~ cells | join(' + ') ~ ')'})) %}
 {% endmacro %}

@@ -42,89 +42,11 @@
 {% endmacro %}
 
 
-{#- The units, with score[i], from scored rows that have a column for every term. -#}
-{% macro _units(spec, scored) %}
-  {% if not dbt_ols._unit_names(spec) %}
-    {% do return(dbt_ols._derive(scored, 'units', {'score[i]': 'scaled_e * z[i]'})) %}
-  {% endif %}
-  {% set scores = dbt_ols._derive(
-    scored, 'row_scores', {'score[i]': dbt_ols._times_weight(spec) ~ 'e * z[i]'}, where='mask = 0'
-  ) %}
-  {% set sums = dbt_ols._sum_by_unit(spec, scores, 'score') %}
-  {% do return(dict(dbt_ols._windows(spec, sums, 'score') if spec.order else sums, key_names=scored.key_names)) %}
-{% endmacro %}
-
-
-{#- The same for clusters or periods with many terms: a row for each unit and place, whose value is the score there. -#}
-{% macro _sparse_units(spec, scored, groups) %}
-  {% set names = dbt_ols._unit_names(spec) %}
-  {% set usable = dbt_ols._derive(scored, 'usable', where='mask = 0') %}
-  {% set score = dbt_ols._times_weight(spec) ~ 'e * z[i]' %}
-  {% if spec.sparse %}
-    {% set entries = dbt_ols._level_entries(spec, usable, groups, score, names) %}
-  {% else %}
-    {% set entries = dbt_ols._every_place(dbt_ols._derive(
-      usable, 'row_scores', {'score[i]': score}, keep=names
-    ), names) %}
-  {% endif %}
-
-  {% set by_place = scored.key_names + ['place'] %}
-  {% set sums = dbt_ols._sum_by_unit(spec, dict(entries, key_names=by_place), 'value') %}
-  {% if not spec.order %}
-    {% do return(sums) %}
-  {% endif %}
-  {#- A window moves on at every period, also where a level has no row. -#}
-  {% set every = dbt_ols._every_place(dbt_ols._dense_units(spec, dbt_ols._gather(sums)), names) %}
-  {% do return(dbt_ols._windows(spec, dict(every, key_names=by_place + names), 'value')) %}
-{% endmacro %}
-
-
-{#-
-  The entries of the `score`s, summed by each category's levels in turn. Combinations of levels would seldom repeat
-  within a unit. The first category's sums also give the terms that are columns.
--#}
-{% macro _level_entries(spec, rows, groups, score, names) %}
-  {#- Carrying the modal levels through the sums is slower than joining them again, but reads the fit once less. -#}
-  {% set modals, is_carried = dbt_ols._modals(spec, 'origin'), spec.engine.copies_readers %}
-  {% set sums, sets, pairs = {'score[i]': ('exact_sum', score)}, [], [] %}
-  {% for category in spec.sparse %}
-    {% do sets.append(['number_' ~ category.index]) %}
-    {% do sums.update({'modal_' ~ category.index: ('any', 'modal_' ~ category.index)} if is_carried else {}) %}
-  {% endfor %}
-  {% set levels = dbt_ols._aggregate(
-    dict(rows, key_names=rows.key_names + names), 'level_scores', sums, sets | map('first') | list, sets
-  ) %}
-  {% set by_group = dict(levels, key_names=rows.key_names) %}
-  {% set joined = by_group if is_carried
-    else dbt_ols._join(by_group, dbt_ols._derive(groups, 'modals', modals, keep=[]), 'with_modals') %}
-  {% for part in dbt_ols._cell_parts(spec) %}
-    {% set category = part.category or spec.sparse[0].index %}
-    {% set place = 'case when number_{} is not null then {} end'.format(category, part.term) %}
-    {% do pairs.append((place, 'score[' ~ part.cell ~ ']' if part.cell else part.sign ~ ' * score[y]')) %}
-  {% endfor %}
-  {% do return(dbt_ols._entries(dbt_ols._with_own_terms(spec, joined), pairs, names)) %}
-{% endmacro %}
-
-
-{#- Gathered units with score[i], a list over all terms. -#}
-{% macro _dense_units(spec, units) %}
-  {% set size = spec.terms | length %}
-  {% set dense = dbt_ols._derive(units, 'dense', {'score': dbt_ols._dense(size + 1)}, drop=['entries']) %}
-  {% do return(dbt_ols._as_arrays(dense, size, 'score[i]')) %}
-{% endmacro %}
-
-
-{% macro _every_place(frame, names) %}
-  {% set placed = dbt_ols._derive(frame, 'places', {'place': 'each(one_to(y))'}) %}
-  {% do return(dbt_ols._derive(placed, 'entries', {'value': 'score[place]'}, keep=names + ['place'])) %}
-{% endmacro %}
-
-
-{% macro _sum_by_unit(spec, frame, column) %}
-  {% set target = dbt_ols._each_column(frame, [column], '{0}') | first %}
-  {% set names = dbt_ols._unit_names(spec) %}
-  {% set sets = [names, names[:1], names[1:]] if names | length == 2 else [] %}
-  {% do return(dbt_ols._aggregate(frame, 'units', {target: ('exact_sum', target)}, names, sets)) %}
+{#- The sums of the scores by cluster, or by window of periods, as `_sum_by_unit` gives them. -#}
+{% macro _units(spec, scored, groups) %}
+  {% set factor = dbt_ols._times_weight(spec) ~ 'e' %}
+  {% set sums = dbt_ols._sum_by_unit(spec, scored, groups, factor, dbt_ols._unit_names(spec), is_filled=spec.order) %}
+  {% do return(dbt_ols._windows(spec, sums, sums.vector) if spec.order else sums) %}
 {% endmacro %}
 
 

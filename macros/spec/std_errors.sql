@@ -1,0 +1,38 @@
+{#- `spec` with `std_errors`, `is_robust`, `clusters`, and for Newey-West errors `order` and `lags`. -#}
+{% macro _with_std_errors(spec, std_errors, cluster, order_by, lags) %}
+  {% set choice = dbt_ols._choice(spec.verb, 'std_errors', std_errors, [
+    'classical', 'hc0', 'hc1', 'hc2', 'hc3', 'cluster', 'hac',
+  ]) %}
+  {% set clusters = dbt_ols._expressions(spec.verb, 'cluster', cluster) %}
+  {% set faults = [
+    (choice == 'cluster' and not clusters, 'std_errors', "Say what the clusters are, as in cluster='customer_id'."),
+    (choice[0] == 'h' and clusters, 'std_errors', "With `cluster`, use 'cluster' or leave `std_errors` out."),
+    (clusters | length > 2, 'cluster', 'Cluster by one or two expressions.'),
+    (choice in ['hc2', 'hc3'] and spec.absorb | length == 2, 'std_errors',
+      "It needs each row's leverage, which is not known with two absorbed effects. Use 'hc1' or `cluster`."),
+    (choice == 'hac' and order_by is none, 'order_by', "Say what the periods are, as in order_by='day'."),
+    (choice == 'hac' and not dbt_ols._is_whole(lags, 0, 1e9), 'lags',
+      'Say how many periods apart errors may be alike, as a whole number. About 1.3·√G suits G periods: 25 for 365.'),
+    (choice != 'hac' and order_by is not none, 'order_by', "It is for std_errors='hac'. Add that, or leave it out."),
+    (choice != 'hac' and lags is not none, 'lags', "It is for std_errors='hac'. Add that, or leave it out."),
+  ] %}
+  {% set values = {'std_errors': std_errors, 'cluster': cluster, 'order_by': order_by, 'lags': lags} %}
+  {% for is_fault, argument, remedy in faults if is_fault %}
+    {% do dbt_ols._refuse(spec.verb, argument, values[argument], remedy) %}
+  {% endfor %}
+
+  {% set kind = 'cluster' if clusters else choice %}
+  {% set options = [] %}
+  {% for name, value in dict(values, cluster=clusters | map(attribute='text') | list).items() %}
+    {% do options.append((name, value)) if value not in [none, [], 'classical'] else none %}
+  {% endfor %}
+  {% do return(dict(
+    spec,
+    std_errors=kind,
+    is_robust=kind != 'classical' and not spec.is_ridge,
+    clusters=clusters,
+    order=none if order_by is none else dbt_ols._expression(spec.verb, 'order_by', order_by),
+    lags=none if lags is none else lags | int,
+    options=spec.options + options,
+  )) %}
+{% endmacro %}
