@@ -36,7 +36,7 @@
 {% macro _shape_checks(spec, passes_columns) %}
   {% if spec.nested %}
     {% set added = dbt_ols._new_columns(spec.verb) if passes_columns else [] %}
-    {% for name in dbt_ols._arguments_of(spec.nested).get('group_by', []) if name | lower in added %}
+    {% for name in spec.nested.get('group_by', []) if name | lower in added %}
       {% do dbt_ols._refuse(
         spec.verb, 'group_by', name, "That is one of this verb's own columns. Rename it in the fit."
       ) %}
