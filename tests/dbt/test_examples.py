@@ -1,28 +1,26 @@
 """The demo and the docs' examples on each platform.
 
-test_docs.py checks the examples' figures against statsmodels, with dbt-core on DuckDB. Here every
-platform must give those same figures.
+test_docs.py and test_recipes.py check the examples' figures against statsmodels, with dbt-core on
+DuckDB. Here every platform must give those same figures.
 """
 
 import contextlib
 from pathlib import Path
 
 import duckdb
-import pandas as pd
 import pytest
-import test_docs
 
 from support.checkout import copy_checkout
 from support.docs import FILE_BLOCK, write_files
+from support.example_data import SEEDS
 from support.project import REPO, Project
 
 pytestmark = pytest.mark.every_platform
 
-SEEDS = {n.lower(): v for n, v in vars(test_docs).items() if isinstance(v, pd.DataFrame)}
 TESTED_APART = {"scheduled-runs.md", "engines.md"}
 PAGES = [
     page
-    for page in sorted(REPO.glob("docs/*.md"))
+    for page in sorted(REPO.glob("docs/**/*.md"))
     if page.name not in TESTED_APART and FILE_BLOCK.search(page.read_text(encoding="utf-8"))
 ]
 
