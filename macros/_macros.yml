@@ -53,6 +53,10 @@ macros:
       - name: lags
         type: optional[int]
         description: How many periods apart errors may be alike, for std_errors='hac'.
+      - &df
+        name: df
+        type: string
+        description: With robust errors, 'effective' gives each term its own degrees of freedom, and 'conventional' R's.
 
   - name: coefficients
     description: One row per group and term, with its estimate, standard error, t test and interval.

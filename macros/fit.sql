@@ -1,7 +1,7 @@
 {#- Least squares for each group of `data`: one row per group, with the `_model` that the other verbs read. -#}
 {% macro fit(
   data, y, x, group_by=[], intercept=true, weights=none, categorical={}, std_errors='classical', cluster=none,
-  ridge=none, absorb=[], frequency=none, order_by=none, lags=none
+  ridge=none, absorb=[], frequency=none, order_by=none, lags=none, df='effective'
 ) %}
   {% set given = dict(
     y=y, x=x, group_by=group_by, categorical=categorical, weights=weights, frequency=frequency, absorb=absorb,
@@ -10,7 +10,7 @@
   {% do dbt_ols._announce('fit', given) %}
   {% if dbt_ols._stand_in() %}{% do return(dbt_ols._stand_in()) %}{% endif %}
   {% set spec = dbt_ols._with_fit_options(dbt_ols._specification('fit', given), intercept, ridge) %}
-  {% set spec = dbt_ols._with_std_errors(spec, std_errors, cluster, order_by, lags) %}
+  {% set spec = dbt_ols._with_std_errors(spec, std_errors, cluster, order_by, lags, df) %}
 
   {% set rows = dbt_ols._rows(spec, data) %}
   {% set solution, effects = dbt_ols._absorbed_least_squares(spec, rows) if spec.absorb

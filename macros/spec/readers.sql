@@ -80,7 +80,7 @@
 {% macro _with_shared_arguments(verb, given, others) %}
   {% set shared = [
     'y', 'x', 'group_by', 'intercept', 'weights', 'categorical', 'std_errors', 'cluster', 'ridge', 'absorb',
-    'frequency', 'order_by', 'lags',
+    'frequency', 'order_by', 'lags', 'df',
   ] %}
   {% for name, value in others.items() if name not in shared %}
     {% do dbt_ols._refuse(verb, name, value, 'There is no such argument. Check its spelling in docs/reference.md.') %}

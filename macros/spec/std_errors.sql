@@ -1,5 +1,5 @@
-{#- `spec` with `std_errors`, `is_robust`, `clusters`, and for Newey-West errors `order` and `lags`. -#}
-{% macro _with_std_errors(spec, std_errors, cluster, order_by, lags) %}
+{#- `spec` with `std_errors`, `is_robust`, `clusters`, `df`, and for Newey-West errors `order` and `lags`. -#}
+{% macro _with_std_errors(spec, std_errors, cluster, order_by, lags, df) %}
   {% set choice = dbt_ols._choice(spec.verb, 'std_errors', std_errors, [
     'classical', 'hc0', 'hc1', 'hc2', 'hc3', 'cluster', 'hac',
   ]) %}
@@ -22,7 +22,8 @@
   {% endfor %}
 
   {% set kind = 'cluster' if clusters else choice %}
-  {% set options = [] %}
+  {% set df_rule = dbt_ols._choice(spec.verb, 'df', df, ['effective', 'conventional']) %}
+  {% set options = [('df', df_rule)] if df_rule == 'conventional' else [] %}
   {% for name, value in dict(values, cluster=clusters | map(attribute='text') | list).items() %}
     {% do options.append((name, value)) if value not in [none, [], 'classical'] else none %}
   {% endfor %}
@@ -31,6 +32,7 @@
     std_errors=kind,
     is_robust=kind != 'classical' and not spec.is_ridge,
     clusters=clusters,
+    df=df_rule,
     order=none if order_by is none else dbt_ols._expression(spec.verb, 'order_by', order_by),
     lags=none if lags is none else lags | int,
     options=spec.options + options,

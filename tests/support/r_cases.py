@@ -39,7 +39,7 @@ def assert_figures(rows, step):
 
 
 def assert_case(warehouse, case):
-    model = Model(warehouse, read_table(case), **case["fit"])
+    model = Model(warehouse, read_table(case), df="conventional", **case["fit"])
     expect(one(model.fit), fit_status="ok")
     for step in case["steps"]:
         verb = step["verb"]

@@ -24,7 +24,7 @@ class Model:
 
     def call(self, verb, *relations, **extra):
         """The Jinja that calls `verb` with the part of this specification that it takes."""
-        known = {**vars(self), "y": "y", "x": list(self.x)}
+        known = {**vars(self), "y": "y", "x": list(self.x), "df": "conventional"}
         taken = {
             name: value
             for name, value in known.items()
