@@ -46,25 +46,12 @@
 
 
 {#-
-  A fold over the pivots. Each is wrapped in a list, since DuckDB 1.5 folds only items of the state's type.
-  The pivot's column is read once per turn: finding a[i,p] in the triangle for every cell is slow.
+  A fold over the pivots, each wrapped in a list to have the type of the matrix.
+  The pivot's column is read once per step: finding a[i,p] in the triangle for every cell is slow.
 -#}
 {% macro _sweep_list(frame, pivot) %}
-  {% set cells = dbt_ols._swept_cells('item(pivot_column, i)', 'item(pivot_column, j)') %}
-  {% set turn = dbt_ols._let([
-    ('p', 'cast(item(turn, 1) as int)'), ('divisor', pivot), ('pivot_column', 'list{i: a[i,p]}'),
-  ], dbt_ols._as_list('i,j', cells)) %}
-  {% set turns = 'list{k: array(cast(k as double))}' %}
-  {% set swept = frame.query.engine.fold.format(list=turns, state='a', item='turn', body=turn, start='a') %}
+  {% set matrix = dbt_ols._as_list('i,j', dbt_ols._swept_cells('item(pivot_column, i)', 'item(pivot_column, j)')) %}
+  {% set swept = 'fold{a = a, wrapped in list{k: array(cast(k as double))}: let{p = cast(item(wrapped, 1) as int):
+    let{divisor = ' ~ pivot ~ ': let{pivot_column = list{i: a[i,p]}: ' ~ matrix ~ '}}}}' %}
   {% do return(dict(dbt_ols._derive(frame, 'swept', {'a': swept}), columns=frame.columns)) %}
-{% endmacro %}
-
-
-{#- `body`, with each (name, value) of `bindings` in scope. Mapping a list of one value gives it a name. -#}
-{% macro _let(bindings, body) %}
-  {% set inner = namespace(formula=body) %}
-  {% for name, value in bindings | reverse %}
-    {% set inner.formula = 'item(transform(array(' ~ value ~ '), ' ~ name ~ ' -> ' ~ inner.formula ~ '), 1)' %}
-  {% endfor %}
-  {% do return(inner.formula) %}
 {% endmacro %}

@@ -12,21 +12,18 @@
   {% set parts = [] %}
   {% for part in ['dbt_ols.' ~ spec.verb ~ ': ' ~ message[0]] + message[1:] %}
     {% do parts.extend(
-      dbt_ols._short_literals(part) if part is string else [spec.engine.as_text.format(part[0])]
+      dbt_ols._short_literals(part) if part is string else ['as_text(' ~ part[0] ~ ')']
     ) %}
   {% endfor %}
-  {% do return(spec.engine.raise.format(parts | join(', '))) %}
+  {% do return('raise(' ~ parts | join(', ') ~ ')') %}
 {% endmacro %}
 
 
 {#- A condition that is true, or stops the query. A check is (SQL that finds a fault, `_raise` SQL). -#}
 {% macro _guard(checks) %}
-  {% if checks | length == 1 %}
-    {% do return('if({}, {}, true)'.format(*checks[0])) %}
-  {% endif %}
   {% set branches = [] %}
   {% for fault, error in checks %}
-    {% do branches.append('when ' ~ fault ~ ' then ' ~ error) %}
+    {% do branches.append('when ' ~ fault ~ ' then fails(' ~ error ~ ')') %}
   {% endfor %}
   {% do return('case ' ~ branches | join(' ') ~ ' else true end') %}
 {% endmacro %}

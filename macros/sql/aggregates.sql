@@ -1,24 +1,27 @@
 {#-
-  An aggregate is declared as (kind, formula). Each kind has its `sql`, and where they apply:
+  An aggregate is declared as (kind, formula). Each kind has its `sql`, unless the dialect gives that, and where they apply:
 
     merge     the kind that merges the results of parts of a group
     of_one    its value for one row alone;      of_two   for two values, either of which may be NULL
 -#}
-{% macro _aggregate_kinds(engine) %}
+{% macro _aggregate_kinds(unused=none) %}
   {% set plus = 'coalesce({0} + {1}, {0}, {1})' %}
   {% do return({
-    'count': {'sql': 'count({0})', 'merge': 'tally', 'of_one': 'cast({0} is not null as bigint)'},
+    'count': {'sql': 'count({0})', 'merge': 'tally', 'of_one': 'cast(if({0} is null, 0, 1) as bigint)'},
     'tally': {
       'sql': 'cast(coalesce(sum({0}), 0) as bigint)', 'merge': 'tally', 'of_one': 'coalesce({0}, 0)',
       'of_two': 'cast(' ~ plus ~ ' as bigint)',
     },
     'sum': {'sql': 'sum({0})', 'merge': 'sum', 'of_one': '{0}', 'of_two': plus},
-    'exact_sum': {'sql': engine.exact_sum, 'merge': 'exact_sum', 'of_one': '{0}', 'of_two': plus},
+    'exact_sum': {'merge': 'exact_sum', 'of_one': '{0}', 'of_two': plus},
     'min': {'sql': 'min({0})', 'merge': 'min', 'of_one': '{0}', 'of_two': 'least({0}, {1})'},
     'max': {'sql': 'max({0})', 'merge': 'max', 'of_one': '{0}', 'of_two': 'greatest({0}, {1})'},
-    'any': {'sql': 'any_value({0})', 'merge': 'any'},
+    'any': {'merge': 'any'},
+    'sample': {'merge': 'sample'},
+    'bool_or': {'sql': 'bool_or({0})', 'merge': 'bool_or', 'of_one': '{0}'},
     'variance': {'sql': 'var_pop({0})'},
-    'list': {'sql': 'collect_list({0})'},
+    'list': {},
+    'list_by': {},
   }) %}
 {% endmacro %}
 
@@ -31,15 +34,17 @@
   {% if frame.listed and '[' in aggregates | join %}
     {% do return(dbt_ols._aggregate_lists(frame, name, aggregates, by)) %}
   {% endif %}
-  {% set kinds = dbt_ols._aggregate_kinds(frame.query.engine) %}
+  {% set kinds = dbt_ols._aggregate_kinds() %}
   {% set definitions = {} %}
   {% for target, aggregate in aggregates.items() %}
     {% if aggregate is string or aggregate[0] not in kinds %}
       {% do dbt_ols._fault(frame, target ~ ' must be (kind, formula), with a kind from ' ~ kinds | join(', ')) %}
     {% endif %}
-    {% do definitions.update({target: kinds[aggregate[0]].sql.format(aggregate[1])}) %}
+    {% set sql = frame.query.dialect.aggregates.get(aggregate[0]) or kinds[aggregate[0]].sql %}
+    {% do definitions.update({target: sql.format(*aggregate[1:])}) %}
   {% endfor %}
 
+  {% set frame = dbt_ols._barrier(frame) if frame.is_rows and frame.get('is_joined') else frame %}
   {% set key_names = frame.key_names + by %}
   {% set keys = dbt_ols._columns(frame, key_names) %}
   {% set jobs, defined = dbt_ols._define(frame, definitions) %}
@@ -56,7 +61,7 @@
 
 {#- The aggregates that merge the results of `aggregates`, taken on parts of a group. -#}
 {% macro _merging(frame, aggregates) %}
-  {% set kinds = dbt_ols._aggregate_kinds(frame.query.engine) %}
+  {% set kinds = dbt_ols._aggregate_kinds() %}
   {% set merges = {} %}
   {% for target, aggregate in aggregates.items() %}
     {% if aggregate is string or 'merge' not in kinds.get(aggregate[0], {}) %}
@@ -69,27 +74,28 @@
 
 
 {#-
-  `aggregates` over each group's rows. Where the engine does better on shorter sums, the rows are dealt into lanes,
-  whose results are then merged. `is_counted` says that the rows have their group's n_obs.
+  `aggregates` over each group's rows. Where the engine does better on shorter sums, the rows are dealt into partial
+  sums, which are then merged. `is_counted` says that the rows have their group's n_obs.
 -#}
 {% macro _sum_rows(rows, aggregates, by=[], is_counted=false) %}
-  {% set lanes = rows.query.engine.lanes %}
+  {% set dealers = rows.query.dialect.partial_sums %}
   {% set merges = dbt_ols._merging(rows, aggregates) %}
-  {% set lane = (is_counted and lanes.known) or lanes['many' if rows.key_names or by else 'one'] %}
-  {#- Many sums do not wait for each other, so where lanes are only for speed, they gain nothing. -#}
-  {% if not lane or not rows.is_rows or rows.listed or (dbt_ols._is_wide(rows) and not lanes.many) %}
-    {% do return(dbt_ols._aggregate(rows, 'sums', aggregates, by)) %}
+  {% set part = (is_counted and dealers.counted) or dealers['many' if rows.key_names or by else 'one'] %}
+  {#- Many sums do not wait for each other, so where partial sums are only for speed, they gain nothing. -#}
+  {% if not part or not rows.is_rows or rows.listed or (dbt_ols._is_wide(rows) and not dealers.many) %}
+    {% set sums = dbt_ols._aggregate(rows, 'sums', aggregates, by) %}
+  {% else %}
+    {% set dealt = dbt_ols._derive(rows, 'dealt', {'share_of_rows': part}) %}
+    {% set parts = dbt_ols._aggregate(dealt, 'partial_sums', aggregates, by + ['share_of_rows']) %}
+    {% set sums = dbt_ols._aggregate(dict(parts, key_names=rows.key_names), 'sums', merges, by) %}
   {% endif %}
-  {% set parts = dbt_ols._aggregate(
-    dbt_ols._derive(rows, 'dealt', {'lane': lane}), 'lanes', aggregates, by + ['lane']
-  ) %}
-  {% do return(dbt_ols._aggregate(dict(parts, key_names=rows.key_names), 'sums', merges, by)) %}
+  {% do return(sums if by else dbt_ols._pack(sums)) %}
 {% endmacro %}
 
 
 {#- The columns of their group that rows need, to be `is_counted`. -#}
 {% macro _for_lanes(rows) %}
-  {% do return(['n_obs'] if rows.query.engine.lanes.known else []) %}
+  {% do return(['n_obs'] if rows.query.dialect.partial_sums.counted else []) %}
 {% endmacro %}
 
 
@@ -97,35 +103,28 @@
 {% macro _aggregate_lists(frame, name, aggregates, by) %}
   {% set y = frame.size + 1 %}
   {% set lengths = {'k': y - 1, 'i': y, 'i,j': y * (y + 1) // 2} %}
-  {% set operands, cells, totals, gathered, lists = {}, {}, {}, {}, {} %}
+  {% set operands, cells, totals, gathered, cut, subscripts = {}, {}, {}, {}, {}, {} %}
   {% for target, aggregate in aggregates.items() %}
     {% set column, subscript = target.split('[')[0], target.split('[')[1:] | join | replace(']', '') %}
     {% do operands.update({target: '1' if aggregate[1] == '*' else aggregate[1]}) %}
     {% do totals.update({column: (aggregate[0], column)}) %}
     {% if subscript %}
-      {% set entry = dbt_ols._struct({'place': 'place', 'value': column}) %}
       {% do cells.update({column: 'item(' ~ column ~ ', place)'}) %}
-      {% do gathered.update({column: ('list', entry)}) %}
-      {% do lists.update({column: (subscript, lengths[subscript])}) %}
+      {% do gathered.update({column: ('list_by', column, 'place')}) %}
+      {% do cut.update({column: 'sublist({}, 1, {})'.format(column, lengths[subscript])}) %}
+      {% do subscripts.update({column: subscript}) %}
     {% else %}
       {% do cells.update({column: 'case when place = 1 then ' ~ column ~ ' end'}) %}
-      {% set kind = 'tally' if aggregate[0] in ['count', 'tally'] else 'max' %}
-      {% do gathered.update({column: (kind, cells[column])}) %}
+      {% set kind = {'count': 'tally', 'tally': 'tally', 'sample': 'sample', 'bool_or': 'bool_or'}.get(aggregate[0]) %}
+      {% do gathered.update({column: (kind or 'max', cells[column])}) %}
     {% endif %}
   {% endfor %}
 
-  {% set longest = lists.values() | map('last') | max %}
+  {% set longest = lengths['i,j' if 'i,j' in subscripts.values() | list else 'i'] %}
   {% set listed = dbt_ols._derive(frame, 'operands', operands, keep=by) %}
   {% set placed = dbt_ols._derive(listed, 'places', {'place': 'each(one_to(' ~ longest ~ '))'}) %}
   {% set summed = dbt_ols._aggregate(dbt_ols._derive(placed, 'cells', cells), 'cell_sums', totals, by + ['place']) %}
   {% set grouped = dbt_ols._aggregate(dict(summed, key_names=frame.key_names), 'gathered', gathered, by) %}
-
-  {% set ordered, columns = {}, {} %}
-  {% for column, shape in lists.items() %}
-    {% set kept = 'filter(sorted(' ~ column ~ '), cell -> cell.place <= ' ~ shape[1] ~ ')' %}
-    {% do ordered.update({column: 'transform(' ~ kept ~ ', cell -> cell.value)'}) %}
-    {% do columns.update({column: shape[0]}) %}
-  {% endfor %}
-  {% set result = dbt_ols._derive(grouped, name, ordered) %}
-  {% do return(dict(result, columns=dict(result.columns, **columns))) %}
+  {% set result = dbt_ols._derive(grouped, name, cut) %}
+  {% do return(dict(result, columns=dict(result.columns, **subscripts))) %}
 {% endmacro %}

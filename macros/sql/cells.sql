@@ -35,10 +35,6 @@
   {% set y = frame.size + 1 if frame.size is number else '(' ~ frame.query.prefix ~ frame.size ~ ' + 1)' %}
   {% set listed = namespace(text=text) %}
   {% for subscript in modules.re.findall('(?<=\\[)[\\w,]+(?=\\])', text) | unique(case_sensitive=true) %}
-    {% for index in subscript.split(',')
-      if index in frame.query.indexes and not modules.re.search('\\b' ~ index ~ ' -> ', text) %}
-      {% do dbt_ols._fault(frame, 'nothing sets the index ' ~ index) %}
-    {% endfor %}
     {% set place = dbt_ols._place(*subscript.split(',')) if ',' in subscript else subscript %}
     {% set cell = 'item(\\1, ' ~ place ~ ')' %}
     {% set listed.text = modules.re.sub('(\\w+)\\[' ~ subscript ~ '\\]', cell, listed.text) %}
@@ -55,5 +51,5 @@
   {% endif %}
   {% set is_ordered = i == j or j == 'y' or (i, j) == ('i', 'j') %}
   {% set row, column = (i, j) if is_ordered else ('least({}, {})'.format(i, j), 'greatest({}, {})'.format(i, j)) %}
-  {% do return('shiftright({0} * ({0} - 1), 1) + {1}'.format(column, row)) %}
+  {% do return('triangle({0} - 1) + {1}'.format(column, row)) %}
 {% endmacro %}

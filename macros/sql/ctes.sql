@@ -7,7 +7,7 @@
     size        the number of terms; on lists, it may be a column that holds the number
     listed      whether arrays are lists
     is_rows     whether it has a row for each of the user's, and so is too large to keep
-    query       what all frames share: the engine, the CTEs so far, and the stage that is being written
+    query       what all frames share: the dialect, the CTEs so far, and the stage that is being written
 
   A query that carries the user's own columns gives each of its own the prefix `_ols_`.
 -#}
@@ -16,17 +16,21 @@
   {% for group in spec.groups %}
     {% do keys.append('key_' ~ loop.index) %}
   {% endfor %}
+  {% set dialect = dbt_ols._dialect() %}
   {% set query = {
-    'engine': spec.engine,
+    'dialect': dialect,
+    'engine': dbt_ols._engine(),
     'prefix': '_ols_' if keeps_columns else '',
-    'words': dbt_ols._sql_words() | list + spec.engine.words,
-    'constants': dict(dbt_ols._constants(), ROUNDING=spec.engine.sum_error),
+    'words': dbt_ols._sql_words() | list + dbt_ols._engine().words,
+    'constants': dict(dbt_ols._constants(), ROUNDING=dialect.sum_error),
     'arities': {'': 0, 'k': 1, 'i': 1, 'i,j': 2},
     'indexes': ['i', 'j', 'h', 'k', 'm', 'n', 'p'],
     'ctes': {},
     'stage': {'label': '', 'comment': none},
     'memo': {},
+    'quoted': [],
   } %}
+  {% do query.update(dbt_ols._call_patterns(dialect.functions)) %}
   {% do return({
     'query': query, 'name': none, 'columns': {}, 'key_names': keys, 'size': size, 'listed': false, 'is_rows': false,
   }) %}
@@ -46,6 +50,12 @@
   {% do frame.query.stage.update({'label': label ~ '_'} if label else {}) %}
   {% do frame.query.stage.update({'comment': comment} if comment else {}) %}
   {% do return(frame) %}
+{% endmacro %}
+
+
+{#- Closes a stage, and returns `frame`. `gives` lists the columns that the stage hands on, like `reads` above. -#}
+{% macro _gives(frame, gives) %}
+  {% do return(dbt_ols._stage(frame, gives)) %}
 {% endmacro %}
 
 
@@ -70,7 +80,6 @@
 
 {#- `with ...`, for the CTEs of a query and the `final` select, which `reads` some of them. -#}
 {% macro _with_clause(query, final, reads) %}
-  {% set engine = query.engine %}
   {% set readers = {} %}
   {% for name in reads | list + query.ctes.values() | map(attribute='reads') | sum(start=[]) | list %}
     {% do readers.update({name: readers.get(name, 0) + 1}) %}
@@ -82,33 +91,26 @@
     {% do streamed.extend([name] + cte.reads if readers.get(name, 0) > 1 or name in streamed else []) %}
   {% endfor %}
 
-  {% set outer = [] %}
-  {% set chains = {} %}
+  {% set ctes = [] %}
   {% for name, cte in query.ctes.items() %}
-    {% set comment = '-- ' ~ modules.re.sub('\\n\\s*', '\n-- ', cte.comment | trim) ~ '\n' if cte.comment else '' %}
     {% set is_shared = readers.get(name, 0) > 1 %}
-    {% set form = engine.streamed if cte.is_rows and name in streamed
-      else (engine.shared if is_shared else '{0} as (\n{1}\n)') %}
-    {% if engine.sealed %}
-      {#- A CTE with one reader becomes a subquery of it, as Spark copies the whole plan so far for each CTE. -#}
-      {% set chain = namespace(sql=comment ~ cte.sql, steps=0) %}
-      {% for source in cte.reads if source in chains %}
-        {% set unaliased = '\\b(from|join) ' ~ source ~ '\\b(?! as )' %}
-        {% set aliased = modules.re.sub(unaliased, '\\1 ' ~ source ~ ' as ' ~ source, chain.sql) %}
-        {% set chain.sql = aliased.replace(' ' ~ source ~ ' as ', ' (\n' ~ chains[source].sql ~ '\n) as ') %}
-        {% set chain.steps = chain.steps + chains[source].steps %}
-      {% endfor %}
-      {% if is_shared or name in reads or chain.steps >= engine.most_steps %}
-        {% set sealed = engine.sealed.format(chain.sql, '' if cte.is_rows else engine.own_code) %}
-        {% do outer.append(form.format(name, sealed if chain.steps else chain.sql)) %}
-      {% else %}
-        {% do chains.update({name: {'sql': chain.sql, 'steps': chain.steps + 1}}) %}
-      {% endif %}
-    {% else %}
-      {% do outer.append(comment ~ form.format(name, cte.sql)) %}
-    {% endif %}
+    {% set form = query.dialect.streamed if cte.is_rows and name in streamed
+      else (query.dialect.shared if is_shared else '{0} as (\n{1}\n)') %}
+    {% set comment = '-- ' ~ modules.re.sub('\\n\\s*', '\n-- ', cte.comment | trim) ~ '\n' if cte.comment else '' %}
+    {% do ctes.append(dict(cte, name=name, form=form, comment=comment, is_shared=is_shared, is_last=name in reads)) %}
   {% endfor %}
-  {% do return('with\n' ~ outer | join(',\n\n') ~ '\n\n' ~ final) %}
+  {% set write = query.dialect.with_clause %}
+  {% do return('with\n' ~ write(ctes) ~ '\n\n' ~ final) %}
+{% endmacro %}
+
+
+{#- The CTEs, one after another. Each has its name, sql, comment, and the `form` in which it is kept or streamed. -#}
+{% macro _flat_with_clause(ctes) %}
+  {% set texts = [] %}
+  {% for cte in ctes %}
+    {% do texts.append(cte.comment ~ cte.form.format(cte.name, cte.sql)) %}
+  {% endfor %}
+  {% do return(texts | join(',\n\n')) %}
 {% endmacro %}
 
 

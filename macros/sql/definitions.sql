@@ -69,14 +69,14 @@
       {% for index, pinned in zip(['i', 'j'], case.split(',')) if pinned not in [index, 'k'] %}
         {% do tests.append(index ~ ' = ' ~ pinned) %}
       {% endfor %}
-      {% set cell = dbt_ols._let([('k', 'i')], one) if case == 'k,y' else one %}
+      {% set cell = 'let{k = i: ' ~ one ~ '}' if case == 'k,y' else one %}
       {% do branches.append('when ' ~ tests | join(' and ') ~ ' then ' ~ cell if tests else 'else ' ~ cell) %}
     {% endfor %}
     {% do return(dbt_ols._as_list(subscript, 'case ' ~ branches | join(' ') ~ ' end')) %}
   {% elif formula is not string %}
     {% do return('array(' ~ formula | join(', ') ~ ')') %}
   {% elif subscript == 'i,j' %}
-    {% do return('flatten(list{j: transform(one_to(j), i -> ' ~ formula ~ ')})') %}
+    {% do return('chain{j: list{i in one_to(j): ' ~ formula ~ '}}') %}
   {% endif %}
   {% do return('list{' ~ subscript ~ ': ' ~ formula ~ '}') %}
 {% endmacro %}

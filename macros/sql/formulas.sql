@@ -1,16 +1,15 @@
 {#-
   The stages state their maths as SQL with subscripts, and this file turns that into an engine's SQL.
 
-    v[i], a[i,j]     a cell of a vector, or of a symmetric matrix
-    i, j, h          run over the terms, then y;   k, m, n   run over the terms only
-                     a[i,j] itself is the upper triangle's, where i ≤ j
-    y                the response's index;         p         the pivot's index, during a sweep
-    sum{m: ...}      a sum over an index; `any` and `list` are alike (reductions.sql)
-    CAPITALS         a constant (tolerances.sql)
+    v[i], a[i,j]     A cell of a vector, or of a symmetric matrix, where i ≤ j.
+    i, j, h          These indexes run over the terms and then y, and k, m, n over the terms alone.
+    y, p             The response's index, and the pivot's during a sweep.
+    sum{m: ...}      A comprehension (comprehensions.sql).
+    item(xs, 2)      One of the dialect's functions (dialects/default.sql), or any function of standard SQL.
+    CAPITALS         A constant (solve/tolerances.sql).
 
-  A frame (query/ctes.sql) holds each array as one column per cell or, if it is `listed`, as one list.
-  Columns run fastest, but their text grows as terms³; a formula on lists is one lambda at any size.
-  Functions on lists go by Spark's names, with `x -> ...` for a lambda, and each engine's `spellings` rename them.
+  A frame (ctes.sql) holds each array as one column per cell or, if it is `listed`, as one list.
+  Columns run fastest, but their text grows as terms³, while a formula on lists is as short at any size.
   Any other word must be a column of the frame. Fields and quoted text are left alone.
 
   A call of a macro is slow, so all the formulas of a step are handled at once, joined by §.
@@ -19,42 +18,21 @@
 
 {#- The SQL of some jobs, each a (formula, bindings, alias). A formula is repeated for each binding of its indexes. -#}
 {% macro _render(frame, jobs) %}
-  {% set re = modules.re %}
-  {% set pieces = re.split("('[^']*'|\"[^\"]*\"|`[^`]*`)", jobs | map('first') | join('§')) %}
-  {#- Quoted text is hidden behind a mark of its own length. -#}
-  {% set masked -%}
-    {% for piece in pieces -%}
-      {{ piece if loop.index is odd else '‹' ~ loop.index0 ~ '~' * ([piece | length - 3, 0] | max) ~ '›' }}
-    {%- endfor %}
-  {%- endset %}
-  {% set resolved = dbt_ols._resolve_names(frame, re.sub('\\s+', ' ', masked)) %}
-  {% set reduced = dbt_ols._expand_reductions(frame, resolved) if '{' in resolved else resolved %}
-
+  {% set query = frame.query %}
+  {% set masked = dbt_ols._mask_quotes(query, jobs | map('first') | join('§')) %}
+  {% set resolved = dbt_ols._resolve_names(frame, modules.re.sub('\\s+', ' ', masked)) %}
+  {% set plain = dbt_ols._expand_comprehensions(frame, resolved) if '{' in resolved else resolved %}
+  {% set texts = dbt_ols._expand_calls(query, dbt_ols._list_cells(frame, plain) if frame.listed else plain).split('§') %}
   {% if frame.listed %}
-    {% set cells = dbt_ols._list_cells(frame, reduced).split('§') %}
-    {% set items = [] %}
-    {% for job in jobs %}
-      {% do items.append(cells[loop.index0] | trim ~ job[2]) %}
-    {% endfor %}
+    {% set items = zip(texts | map('trim'), jobs | map('last')) | map('join') | list %}
   {% else %}
-    {% set items = dbt_ols._column_cells(frame, reduced.split('§'), jobs) %}
+    {% set items = dbt_ols._column_cells(frame, texts, jobs) %}
   {% endif %}
 
-  {% set sql = namespace(text=items | join('§')) %}
-  {% for pattern, replacement in frame.query.engine.spellings if items %}
-    {% set sql.text = re.sub(pattern, replacement, sql.text) %}
-  {% endfor %}
   {% set finished = [] %}
-  {% for item in sql.text.split('§') if items %}
+  {% for item in dbt_ols._undisguised(query, items | join('§')).split('§') if items %}
     {% with lines = dbt_ols._wrap(item) if item | length > 150 else item %}
-      {% if '‹' in lines %}
-        {% set unmasked -%}
-          {% for part in re.split('‹(\\d+)~*›', lines) %}{{
-            part if loop.index is odd else pieces[part | int]
-          }}{% endfor %}
-        {%- endset %}
-      {% endif %}
-      {% do finished.append(unmasked if '‹' in lines else lines) %}
+      {% do finished.append(dbt_ols._unmask_quotes(query, lines) if '‹' in lines else lines) %}
     {% endwith %}
   {% endfor %}
   {% do return(finished) %}
@@ -67,10 +45,18 @@
 {% endmacro %}
 
 
+{#- The SQL of a formula in a query that is written by hand, where it reads the columns `names`. -#}
+{% macro _sql_on(formula, names=[]) %}
+  {% set frame = dbt_ols._new_query({'groups': []}, 0) %}
+  {% do frame.query.words.extend(names) %}
+  {% do return(dbt_ols._sql(frame, formula)) %}
+{% endmacro %}
+
+
 {#- `text` with its constants filled in and its columns prefixed. Any unknown word, or wrong subscript, is an error. -#}
 {% macro _resolve_names(frame, text) %}
   {% set re, query = modules.re, frame.query %}
-  {% set variables = re.findall('\\w+(?=(?:, \\w+\\)|\\))? -> )|(?<=[{])\\w+', text) | list %}
+  {% set variables = re.findall('\\w+(?=(?:, \\w+\\)|\\))? -> )|(?:(?<=[{])|(?<=[{] ))\\w+|(?<=, )\\w+(?= in [^(])', text) | list %}
   {% set words = re.findall('(?<![\\w.])[A-Za-z_]\\w*(?![\\w({]| :=)(?:\\[[^\\]]*\\])?', text) %}
   {% set resolved = namespace(text=text) %}
   {% for word in words | reject('in', query.words) | unique(case_sensitive=true) if frame.columns.get(word) != '' %}
@@ -81,6 +67,9 @@
         {% if indexes | length != query.arities[frame.columns[name]] and (indexes or not frame.listed) %}
           {% do dbt_ols._fault(frame, word ~ ' does not match ' ~ name ~ '[' ~ frame.columns[name] ~ ']') %}
         {% endif %}
+        {% for index in indexes if frame.listed and index in query.indexes and index not in variables %}
+          {% do dbt_ols._fault(frame, 'nothing sets the index ' ~ index) %}
+        {% endfor %}
         {% for index in indexes if index not in ['k', 'm', 'n', 'p'] %}
           {% if index in ['i', 'j', 'h', 'y'] %}
             {% do dbt_ols._fault(frame, name ~ ' has no cell for y') if frame.columns[name] == 'k' else none %}

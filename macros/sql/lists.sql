@@ -1,12 +1,12 @@
 {#- Past a few terms, planning a column per cell takes longer than running on lists. -#}
 {% macro _is_wide(frame) %}
-  {% do return(frame.size > frame.query.engine.most_column_terms) %}
+  {% do return(frame.size > frame.query.dialect.most_column_terms) %}
 {% endmacro %}
 
 
 {#- Whether even rows must hold lists, as a column per product could not be planned. -#}
 {% macro _is_too_wide(size) %}
-  {% do return(size > 64) %}
+  {% do return(size > dbt_ols._dialect().most_row_terms) %}
 {% endmacro %}
 
 
@@ -15,16 +15,55 @@
   {% if frame.listed or not (always or dbt_ols._is_wide(frame)) %}
     {% do return(frame) %}
   {% endif %}
-  {% set arrays = [] %}
-  {% set lists = [] %}
+  {% set arrays, jobs = [], [] %}
   {% for name, subscript in frame.columns.items() if subscript %}
-    {% set cells = dbt_ols._comma_list(dbt_ols._columns(frame, [name])) %}
     {% do arrays.append(name) %}
-    {% do lists.append(frame.query.engine.list.format(cells) ~ ' as ' ~ frame.query.prefix ~ name) %}
+    {% set cells = dbt_ols._columns(frame, [name]) %}
+    {% do jobs.append(dbt_ols._sql_list(frame, cells) ~ ' as ' ~ frame.query.prefix ~ name) %}
   {% endfor %}
+  {% if not arrays %}
+    {% do return(dict(frame, listed=true)) %}
+  {% endif %}
   {% set scalars = dbt_ols._columns(frame, frame.columns | reject('in', arrays)) %}
-  {% set sql = dbt_ols._select(([dbt_ols._comma_list(scalars)] if scalars else []) + lists, frame.name) %}
+  {% set carried = dbt_ols._all_but(frame, arrays) if frame.query.prefix else dbt_ols._comma_list(scalars) %}
+  {% set sql = dbt_ols._select(([carried] if carried else []) + jobs, frame.name) %}
   {% do return(dbt_ols._add_cte(dict(frame, listed=true), 'packed', sql, frame.columns)) %}
+{% endmacro %}
+
+
+{#- The SQL for a list of some SQL columns. -#}
+{% macro _sql_list(frame, columns) %}
+  {% set template = frame.query.dialect.functions.get('array', 'array({all})') %}
+  {% do return(template.format(all=dbt_ols._comma_list(columns)) if columns else dbt_ols._sql(frame, 'zeros(0)')) %}
+{% endmacro %}
+
+
+{#- A frame with lists, for a stage that needs a whole array, or a subscript that is known only as the query runs. -#}
+{% macro _as_lists(frame) %}
+  {% do return(dbt_ols._pack(frame, always=true)) %}
+{% endmacro %}
+
+
+{#- A frame that few groups reach. Its steps should plan quickly, which they do on lists, unless the fit is tiny. -#}
+{% macro _rare(frame) %}
+  {% do return(dbt_ols._pack(frame, always=frame.size > 2)) %}
+{% endmacro %}
+
+
+{#- Two frames in one shape. Rows keep their columns, since a join would copy a list for each of them. -#}
+{% macro _alike(left, right) %}
+  {% set have_arrays = right.columns.values() | select | list and left.columns.values() | select | list %}
+  {% if not have_arrays or left.listed == right.listed %}
+    {% do return((left, right)) %}
+  {% elif left.is_rows and right.listed %}
+    {% do return((left, dbt_ols._select_terms(right, right.columns, left))) %}
+  {% endif %}
+  {% do return((dbt_ols._as_lists(left), dbt_ols._as_lists(right))) %}
+{% endmacro %}
+
+
+{% macro _unpack(frame, names, like, indexes=none) %}
+  {% do return(dbt_ols._select_terms(frame, names, like, indexes)) %}
 {% endmacro %}
 
 
@@ -32,7 +71,7 @@
   The keys and the columns `names`, shaped like the frame `like`: a join copies a list for every row.
   `indexes` picks the terms, by number or by a column that holds one. By default, it is all of them.
 -#}
-{% macro _unpack(frame, names, like, indexes=none) %}
+{% macro _select_terms(frame, names, like, indexes=none) %}
   {% set chosen = dbt_ols._only(frame, names) %}
   {% if indexes is none and frame.listed == like.listed %}
     {% do return(chosen) %}
@@ -90,7 +129,7 @@
   Where a second reader would double the plan, each cell also adds to a place 0, which then has the group's aggregates.
 -#}
 {% macro _sum_with_places(cells, merges, pairs) %}
-  {% if not cells.query.engine.copies_readers %}
+  {% if not cells.query.dialect.copies_readers %}
     {% set placed = dbt_ols._sum_by_place(dbt_ols._entries(cells, pairs)) %}
     {% do return(dbt_ols._join(dbt_ols._aggregate(cells, 'tallies', merges), placed, 'with_sums', 'left')) %}
   {% endif %}
@@ -102,7 +141,7 @@
     {% do own.update({target: (kind, 'if(place = 0, ' ~ target ~ ', null)')}) %}
   {% endfor %}
   {% set groups = dbt_ols._gather(places, own) %}
-  {% do return(dbt_ols._derive(groups, 'with_sums', {'entries': 'filter(entries, entry -> entry.place > 0)'})) %}
+  {% do return(dbt_ols._derive(groups, 'with_sums', {'entries': 'list{entry in entries where entry.place > 0: entry}'})) %}
 {% endmacro %}
 
 
@@ -121,11 +160,11 @@
 {#- The formula for a list of `length` values: each of `entries` at its place, and 0 elsewhere. -#}
 {% macro _dense(length) %}
   {% set place = 'coalesce(item(entries, nullif({}, 0)).place, 0)' %}
-  {% set filled = 'transform(one_to(size(entries)), n -> concat(
+  {% set filled = 'chain{n in one_to(size(entries)): chain(
     zeros(' ~ place.format('n') ~ ' - ' ~ place.format('n - 1') ~ ' - 1),
     array(coalesce(item(entries, n).value, 0e0))
-  ))' %}
-  {% do return('concat(flatten(' ~ filled ~ '), zeros(' ~ length ~ ' - ' ~ place.format('size(entries)') ~ '))') %}
+  )}' %}
+  {% do return('chain(' ~ filled ~ ', zeros(' ~ length ~ ' - ' ~ place.format('size(entries)') ~ '))') %}
 {% endmacro %}
 
 

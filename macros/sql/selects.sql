@@ -23,5 +23,5 @@
 {#- The select item for all of a CTE's columns, the user's included, but some of its frame's. -#}
 {% macro _all_but(frame, names) %}
   {% set columns = dbt_ols._columns(frame, names) if names else [] %}
-  {% do return(frame.query.engine.star_except.format(dbt_ols._comma_list(columns)) if columns else '*') %}
+  {% do return(frame.query.dialect.star_except.format(dbt_ols._comma_list(columns)) if columns else '*') %}
 {% endmacro %}

@@ -24,24 +24,25 @@
   Keys in `never_null` are compared with `=`, which is faster. `is_few` hints that `right` is small.
 -#}
 {% macro _join(left, right, name, kind='inner', never_null=[], is_few=false) %}
-  {% set matches = [] %}
+  {% set left, right = dbt_ols._alike(left, right) %}
+  {% set dialect, matches = left.query.dialect, [] %}
   {% for key, column in zip(right.key_names, dbt_ols._columns(left, right.key_names)) %}
-    {% do matches.append('l.' ~ column ~ (' = r.' if key in never_null else ' is not distinct from r.') ~ column) %}
+    {% do matches.append(('{} = {}' if key in never_null else dialect.keys_match).format('l.' ~ column, 'r.' ~ column)) %}
   {% endfor %}
   {% set added = right.columns | reject('in', right.key_names) | list %}
   {% set has_arrays = right.columns.values() | select | list and left.columns.values() | select | list %}
-  {% if has_arrays and (left.listed, left.size) != (right.listed, right.size) %}
+  {% if has_arrays and left.size != right.size %}
     {% do dbt_ols._fault(left, 'its arrays are not shaped like those of ' ~ right.name) %}
   {% endif %}
 
   {% set shape = right if right.columns.values() | select | list else left %}
   {% set step = {
     'left': left, 'lost': left.columns | select('in', added) | list, 'kept': none, 'defined': [], 'selected': [],
-    'filters': [], 'right': right, 'added': added, 'hint': left.query.engine.small_right_side if is_few else '',
+    'filters': [], 'right': right, 'added': added, 'hint': dialect.small_right_side if is_few else '',
     'join': kind ~ ' join ' ~ right.name ~ ' as r on ' ~ (matches | join('\n    and ') or 'true'),
   } %}
   {% do return(dbt_ols._add_step(
-    dict(left, listed=shape.listed, size=shape.size), name, step, dict(left.columns, **right.columns)
+    dict(left, listed=shape.listed, size=shape.size, is_joined=true), name, step, dict(left.columns, **right.columns)
   )) %}
 {% endmacro %}
 
@@ -54,25 +55,26 @@
   {% set first = parts[0][0] %}
   {% set columns = dbt_ols._only(first, names).columns if names else {} %}
   {% set queries = [] %}
-  {% for frame, condition in parts %}
+  {% set sources = [] %}
+  {% for part, condition in parts %}
+    {% set is_unlike = names and part.listed != first.listed and columns.values() | select | list %}
+    {% set kept = dbt_ols._derive(part, 'kept', where=condition) if is_unlike and condition else part %}
+    {% set frame = dbt_ols._select_terms(kept, names, first) if is_unlike else part %}
+    {% do sources.append(frame.name) %}
     {% do columns.update({} if names else frame.columns) %}
     {% set items = [dbt_ols._comma_list(dbt_ols._columns(frame, columns)) if names else '*'] %}
-    {% do queries.append(dbt_ols._select(items, frame.name, condition and 'where ' ~ dbt_ols._sql(frame, condition))) %}
+    {% set clause = 'where ' ~ dbt_ols._sql(frame, condition) if condition and not is_unlike else '' %}
+    {% do queries.append(dbt_ols._select(items, frame.name, clause)) %}
   {% endfor %}
-  {% set operator = 'union all' if names else first.query.engine.union_by_name %}
-  {% set sources = parts | map('first') | map(attribute='name') | list %}
+  {% set operator = 'union all' if names else 'union all by name' %}
   {% do return(dbt_ols._add_cte(first, name, queries | join('\n' ~ operator ~ '\n'), columns, sources)) %}
 {% endmacro %}
 
 
-{#-
-  The same rows. DuckDB would copy their formulas into every product that is summed of them. The longer the
-  `formulas`, the fewer terms make that slow to plan: a gap is short, a residual long, and a power of one longest.
--#}
-{% macro _barrier(rows, formulas='long') %}
-  {% set fewest_terms = {'short': 12, 'long': 3, 'longest': 0}[formulas] %}
-  {% set fence = rows.size >= fewest_terms and rows.query.engine.fence %}
-  {% do return(dbt_ols._derive(rows, 'fenced', where=fence) if fence else rows) %}
+{#- The same rows, behind the dialect's barrier, so that the formulas after a join are computed once for each row. -#}
+{% macro _barrier(rows, unused=none) %}
+  {% set barrier = rows.query.dialect.barrier %}
+  {% do return(dict(dbt_ols._derive(rows, 'barrier', where=barrier) if barrier else rows, is_joined=false)) %}
 {% endmacro %}
 
 

@@ -1,0 +1,61 @@
+{#- `text` with each call of one of the dialect's `functions` written as its template says. -#}
+{% macro _expand_calls(query, text) %}
+  {% set re = modules.re %}
+  {% set names = re.findall(query.calls, text) | unique(case_sensitive=true) | list %}
+  {% set expanded = namespace(text=text) %}
+  {% for name in names %}
+    {% set template = query.memo.get(name ~ '()') or dbt_ols._template(query, 'functions', name) %}
+    {% set pieces = re.split('(?<![\\w.])' ~ name ~ '[(]', expanded.text) %}
+    {% if template[-6:] == '{all})' %}
+      {% set expanded.text = pieces | join(template[:-6]) %}
+    {% else %}
+      {#- The last call has no other inside it, so the calls are written from the last to the first. -#}
+      {% set expanded.text = pieces[-1] %}
+      {% for before in pieces[:-1] | reverse %}
+        {% set inside = re.match(query.balanced, expanded.text).group(0) %}
+        {% set arguments = re.findall(query.argument, inside) | map('trim') | list %}
+        {% set after = expanded.text[inside | length + 1:] %}
+        {% set expanded.text = before ~ template.format(all=inside, *arguments) ~ after %}
+      {% endfor %}
+    {% endif %}
+  {% endfor %}
+  {% set has_more = names and re.search(query.calls, expanded.text) %}
+  {% do return(dbt_ols._expand_calls(query, expanded.text) if has_more else expanded.text) %}
+{% endmacro %}
+
+
+{#-
+  A template of the dialect, ready to stand in a formula. What belongs to the engine and looks like the notation is
+  disguised until `_undisguised`: its own functions, brackets, colons and `where`.
+-#}
+{% macro _template(query, table, name) %}
+  {% set masked = dbt_ols._mask_quotes(query, query.dialect[table][name], is_template=true) %}
+  {% set spaced = modules.re.sub('\\s+', ' ', masked) %}
+  {% set template = modules.re.sub('(?<!@)' ~ query.calls, '\\1·(', spaced) | replace('@', '')
+    | replace('[', '⟦') | replace(']', '⟧') | replace(':', '⁝') | replace(' where ', ' ·where ') %}
+  {% do query.memo.update({name ~ ('()' if table == 'functions' else '{}'): template}) %}
+  {% do return(template) %}
+{% endmacro %}
+
+
+{#- An expanded formula in the engine's own characters. -#}
+{% macro _undisguised(query, text) %}
+  {% set spelt = namespace(text=text) %}
+  {% for pattern, replacement in query.dialect.spellings + query.engine.spellings %}
+    {% set spelt.text = modules.re.sub(pattern, replacement, spelt.text) %}
+  {% endfor %}
+  {% do return(spelt.text | replace('·', '') | replace('⟦', '[') | replace('⟧', ']') | replace('⁝', ':')) %}
+{% endmacro %}
+
+
+{#- The patterns for a call of one of the `functions`, for text whose brackets are balanced, and for one argument. -#}
+{% macro _call_patterns(functions) %}
+  {% set plain, opening, closing = '[^()\\[\\]⟦⟧]', '[(\\[⟦]', '[)\\]⟧]' %}
+  {% set deepest = 40 %}
+  {% set balanced = (plain ~ '*(?:' ~ opening) * deepest ~ plain ~ '*' ~ (closing ~ plain ~ '*)*') * deepest %}
+  {% do return({
+    'calls': '(?<![\\w.])(' ~ functions | join('|') ~ ')[(]',
+    'balanced': balanced,
+    'argument': '(?:[^,' ~ plain[2:] ~ '|' ~ opening ~ balanced ~ closing ~ ')+',
+  }) %}
+{% endmacro %}
