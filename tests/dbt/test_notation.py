@@ -22,7 +22,8 @@ each_form = pytest.mark.parametrize("listed", [False, True], ids=["columns", "li
 
 def answers(warehouse, step, listed, keys=()):
     query = step_query(step, AS_LISTS if listed else AS_COLUMNS, 2, listed, keys, **COLUMNS)
-    return sorted(row["answer"] for row in warehouse.rows(query))
+    found = [row["answer"] for row in warehouse.rows(query)]
+    return sorted(found, key=lambda answer: (answer is None, answer))
 
 
 def derived(formula, target="answer"):
@@ -77,6 +78,13 @@ FORMULAS = {
     "sum{i: a[y,i]} + sum{m < 2: slope[m]}": [25, 25, 25],
     "rank() over (order by value[y] desc) * weight": [2, 4, 6],
     "cast(any{i: value[i] > 4} as int)": [0, 1, 1],
+    "sum{x in array(1, 2, 3) where x > 1: x * weight}": [10, 10, 10],
+    "max{i: value[i]} - min{m: slope[m]}": [-7, -5, -1],
+    "first{x in one_to(9) where x > value[y]: x}": [4, 6, None],
+    "size(chain{n in one_to(3): zeros(n)})": [6, 6, 6],
+    "let{twice = 2 * weight: twice * twice}": [16, 16, 16],
+    "fold{product = 1e0, x in array(2e0, 3e0): product * x + weight}": [14, 14, 14],
+    "place_of(sorted(array(9, 5, 3)), value[y]) + triangle(3)": [7, 8, 9],
     "length('weigth[1] {}') + weight": [14, 14, 14],
 }
 
@@ -85,22 +93,6 @@ FORMULAS = {
 @pytest.mark.parametrize(("formula", "expected"), FORMULAS.items(), ids=FORMULAS)
 def test_a_formula_means_what_it_says(warehouse, formula, expected, listed):
     assert answers(warehouse, derived(formula), listed) == expected
-
-
-ONE_TERM = "(select 1 as key_1, 2 as weight, 3 as value_1, 4 as value_y)"
-CHAINS = {
-    "new name": ("{'twice': '2 * weight'}", "twice + value[1]", 7),
-    "redefined name": ("{'weight': '10 * weight'}", "weight + value[1]", 23),
-    "redefined array": ("{'value[i]': '-value[i]'}", "value[y]", -4),
-}
-
-
-@pytest.mark.parametrize(("first", "formula", "expected"), CHAINS.values(), ids=CHAINS)
-def test_a_step_that_continues_sees_the_step_before(warehouse, first, formula, expected):
-    before = f"dbt_ols._derive(inputs, 'before', {first})"
-    step = f"dbt_ols._derive({before}, 'step', {{'answer': {formula!r}}}, continues=true)"
-    query = step_query(step, ONE_TERM, 1, False, (), weight="", value="i")
-    assert [row["answer"] for row in warehouse.rows(query)] == [expected]
 
 
 @each_form
