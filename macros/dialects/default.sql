@@ -12,6 +12,7 @@
       'exact_sum': 'sum({0})',
       'any': 'any_value({0})',
       'sample': 'any_value({0})',
+      'min_by': 'min_by({0}, {1})',
       'list': 'array_agg({0})',
       'list_by': 'list{{entry in sorted(array_agg(record(place := {1}, value := {0}))): entry.value}}',
     },
@@ -26,7 +27,6 @@
     'shared': '{0} as materialized (\n{1}\n)',
     'streamed': '{0} as not materialized (\n{1}\n)',
     'star_except': '* except ({})',
-    'keys_match': '{0} is not distinct from {1}',
     'small_right_side': '',
     'barrier': none,
     'copies_readers': false,
@@ -54,6 +54,7 @@
     'if': 'if({all})',
     'indicator': 'cast({0} as double)',
     'triangle': 'shiftright(({0}) * ({0} + 1), 1)',
+    'exp_or_zero': 'exp({all})',
     'running_sum': 'sum({all})',
     'row_id': 'row_number() over ({all})',
 
@@ -68,16 +69,19 @@
     'regexp_extract': 'regexp_extract({0}, {1}, 1)',
     'parse_int': 'try_cast({0} as int)',
     'parse_double': 'try_cast({0} as double)',
+    'is_same': '({0} is not distinct from {1})',
     'fails': '{0}',
     'as_text': '{0}',
 
     'type_name': 'typeof({all})',
     'is_single': "lower(@type_name({0})) = 'float'",
     'is_integer': "(@is_number({0}) and lower(@type_name({0})) like '%int%')",
+    'is_timestamp': "(lower(@type_name({0})) like 'timestamp%')",
     'time_kind': "@if(@is_time({0}), 't', @if(@is_zoned({0}), 'z', 'n'))",
     'micros': '@if(@is_time({0}), @time_micros({0}), @if(@is_zoned({0}), @zoned_micros({0}), null))',
     'micro_fraction': '0',
     'from_integer': 'cast(null as int)',
+    'months_since_0': '(12 * year({0}) + month({0}))',
     'days_since_1970': "datediff(day, date '1970-01-01', {0})",
   }) %}
 {% endmacro %}

@@ -12,6 +12,7 @@
       'triangle': '((({0}) * ({0} + 1)) >> 1)',
       'div': 'divide({all})',
       'hash_byte': 'cast(hash({0}) >> 56 as utinyint)',
+      'checksum': 'hash({all})',
       'running_sum': 'fsum({all})',
 
       'array': '[{all}]',

@@ -194,3 +194,12 @@
   {% endfor %}
   {% do return(inner.formula) %}
 {% endmacro %}
+
+
+{% macro _micros(engine, input) %}{% do return('micros(' ~ input ~ ')') %}{% endmacro %}
+{% macro _time_letter(engine, input) %}{% do return('time_kind(' ~ input ~ ')') %}{% endmacro %}
+{% macro _to_number(spec, input, n, name, is_x) %}{% do return(dbt_ols._number_of(spec, n, name, is_x)) %}{% endmacro %}
+{% macro _tick(engine, input, n) %}{% do return(dbt_ols._tick_of(n)) %}{% endmacro %}
+{% macro _rest(engine, input, n, is_needed) %}{% do return(dbt_ols._rest_of(n, is_needed)) %}{% endmacro %}
+{% macro _by_calendar(engine, a, b, c, d) %}{% do return(dbt_ols._calendar_step(a, b, c, d)) %}{% endmacro %}
+{% macro _for_rescue(groups) %}{% do return(dbt_ols._rare(groups)) %}{% endmacro %}

@@ -2,6 +2,7 @@
   Spark has no compensated sum, and a long plain one drifts on repeated values. So rows are dealt into short partial
   sums, and each addend is split (Veltkamp) into a head of 14 bits, whose sums do not round, and a small tail.
 
+    checksum     xxhash64 skips NULLs, so it would miss a value that moves to the next column. Their text shows them.
     each         `explode` makes Spark infer a filter, which it cannot apply to a shared CTE.
     whole_rest   The two are compared modulo 4e15, as a double has no exact cast to a decimal.
     shared       Spark inlines any CTE, and copies its readers' filters into it, unless it is nondeterministic.
@@ -16,6 +17,7 @@
 
   {% do return(dbt_ols.ols_dialect_with({
     'functions': {
+      'checksum': 'cast(xxhash64(cast(struct({all}) as string)) as decimal(38, 0))',
       'row_id': 'monotonically_increasing_id({all})',
 
       'each': 'explode_outer({all})',

@@ -6,33 +6,30 @@
 
   The fraction converges fast only in the tail. Elsewhere, I(x; a, b) = 1 - I(1 - x; b, a).
   The argument is a square root so that t² cannot overflow, and 1e-100 keeps its logarithm finite.
-
-  Spark pushes a filter on `name` down by copying each input's SQL to its every use. Unnesting
-  the inputs from a list of one stops that, and lets filters on the other columns through.
 -#}
 {% macro _with_incomplete_beta(frame, root_odds, a, b, name, depth=14) %}
   {% do dbt_ols._stage(
     frame, '', comment='The p-value is an incomplete beta function: a kernel over a continued fraction.'
   ) %}
-  {% set engine = frame.query.engine %}
-  {% set inputs = dbt_ols._struct({'root': root_odds ~ ' + 1e-100', 'a': a, 'b': b}) %}
-  {% set given = dbt_ols._derive(frame, 'beta_inputs', {'beta': 'each(array(' ~ inputs ~ '))'}) %}
+  {% set given = dbt_ols._derive_once(frame, 'beta_inputs', {
+    'root_odds': root_odds ~ ' + 1e-100', 'shape_a': a, 'shape_b': b,
+  }) %}
   {% set sides = dbt_ols._derive(given, 'beta_sides', {
-    'odds': 'beta.root * beta.root',
-    'is_tail': 'beta.root > sqrt((beta.b + 3) / (beta.a + 2))',
+    'odds': 'root_odds * root_odds',
+    'is_tail': 'root_odds > sqrt((shape_b + 3) / (shape_a + 2))',
   }) %}
 
   {#- ln(x^a (1 - x)^b) = c ln(odds) - (a + b) ln(1 + min(odds, 1/odds)), with c = b or -a. -#}
-  {% set log_powers = '2 * if(odds < 1, beta.b, -beta.a) * ln(beta.root)
-    - (beta.a + beta.b) * ' ~ dbt_ols._log1p_reciprocal('greatest(odds, 1 / odds)') %}
+  {% set log_powers = '2 * if(odds < 1, shape_b, -shape_a) * ln(root_odds)
+    - (shape_a + shape_b) * ' ~ dbt_ols._log1p_reciprocal('greatest(odds, 1 / odds)') %}
   {% set parts = dbt_ols._derive(sides, 'beta_parts', {
-    'beta_a': 'if(is_tail, beta.a, beta.b)',
-    'beta_b': 'if(is_tail, beta.b, beta.a)',
+    'beta_a': 'if(is_tail, shape_a, shape_b)',
+    'beta_b': 'if(is_tail, shape_b, shape_a)',
     'beta_z': 'if(is_tail, 1 / odds, odds)',
-    'kernel': 'exp(' ~ log_powers ~ ' - (' ~ dbt_ols._log_beta('beta.a', 'beta.b') ~ '))',
-  }, drop=['beta', 'odds']) %}
+    'kernel': 'exp_or_zero(' ~ log_powers ~ ' - (' ~ dbt_ols._log_beta('shape_a', 'shape_b') ~ '))',
+  }, drop=['root_odds', 'shape_a', 'shape_b', 'odds']) %}
   {% do return(dbt_ols._derive(parts, 'beta', {
-    name: 'abs(if(is_tail, 0e0, 1e0) - kernel * (1 + beta_z) / ' ~ dbt_ols._beta_fraction(engine, depth) ~ ')',
+    name: 'abs(if(is_tail, 0e0, 1e0) - kernel * (1 + beta_z) / ' ~ dbt_ols._beta_fraction(depth) ~ ')',
   }, drop=['is_tail', 'beta_a', 'beta_b', 'beta_z', 'kernel'])) %}
 {% endmacro %}
 
@@ -42,13 +39,9 @@
 
     v(m) = a + 2m + (a + m)(m + 1 - b) z / (a + 2m + 1 + (m + 1)(a + b + m) z / v(m + 1))
 -#}
-{% macro _beta_fraction(engine, depth) %}
-  {% do return(engine.fold.format(
-    list='array(' ~ range(depth) | reverse | join('e0, ') ~ 'e0)',
-    start='beta_a + ' ~ 2 * depth,
-    state='below',
-    item='m',
-    body='beta_a + 2 * m + (beta_a + m) * (m + 1 - beta_b) * beta_z
-      / (beta_a + 2 * m + 1 + (m + 1) * (beta_a + beta_b + m) * beta_z / below)',
-  )) %}
+{% macro _beta_fraction(depth) %}
+  {% set steps = 'array(' ~ range(depth) | reverse | join('e0, ') ~ 'e0)' %}
+  {% do return('fold{below = beta_a + ' ~ 2 * depth ~ 'e0, m in ' ~ steps ~ ': beta_a + 2 * m
+    + (beta_a + m) * (m + 1 - beta_b) * beta_z
+    / (beta_a + 2 * m + 1 + (m + 1) * (beta_a + beta_b + m) * beta_z / below)}') %}
 {% endmacro %}

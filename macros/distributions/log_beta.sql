@@ -1,5 +1,5 @@
 {#-
-  ln B(a, b) from Lanczos's Γ(v) = √(2π) (v + 6.5)^(v - 1/2) e^-(v + 6.5) L(v). Spark has no
+  ln B(a, b) from Lanczos's Γ(v) = √(2π) (v + 6.5)^(v - 1/2) e^-(v + 6.5) L(v). Few engines have
   lgamma, and a difference of two would lose six digits at a = 5e8, so the large parts are
   cancelled on paper. With A = a + 6.5, B = b + 6.5 and S = a + b + 6.5:
 
@@ -28,7 +28,7 @@
 {% endmacro %}
 
 
-{#- ln(1 + 1/v) = 2 atanh(1 / (1 + 2v)), which keeps its digits at large v. DuckDB has no log1p. -#}
+{#- ln(1 + 1/v) = 2 atanh(1 / (1 + 2v)), which keeps its digits at large v. -#}
 {% macro _log1p_reciprocal(v) -%}
   2 * atanh(1 / (1 + 2 * {{ v }}))
 {%- endmacro %}

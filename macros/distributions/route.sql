@@ -3,7 +3,7 @@
   query whose result is stored may call them: a view would fail for every other client.
 -#}
 {% macro _distribution_route() %}
-  {% set choices = ['python', 'sql'] if adapter.type() == 'duckdb' else ['sql'] %}
+  {% set choices = ['python', 'sql'] if dbt_ols._supports('udfs') else ['sql'] %}
   {#- A model sees the vars of its own project, where those under the package's name are one mapping. -#}
   {% set scoped = var('dbt_ols', {}) %}
   {% set forced = var('dbt_ols_distributions', scoped.get('dbt_ols_distributions') if scoped is mapping else none) %}

@@ -22,10 +22,9 @@
 
 {#- `model`, with the estimate and standard error of `term` that `compare_to` has for each row's group. -#}
 {% macro _with_compared_estimates(model, compare_to, term, groups) %}
-  {%- set engine = dbt_ols._engine() -%}
   {%- set keys = ['term'] -%}
   {%- for name in groups %}{% do keys.append(dbt_ols._identifier(name)) %}{% endfor -%}
-  {%- set error = dbt_ols._raise({'verb': 'coefficient_stable', 'engine': engine}, [
+  {%- set error = dbt_ols._raise({'verb': 'coefficient_stable'}, [
     '`compare_to` has ', ['_ols_copies'], ' rows for one ' ~ (groups | list + ['term']) | join(' and ')
     ~ '. Keep one, such as the current row of a snapshot, or name every group column in `group_by`.',
   ]) -%}
@@ -35,9 +34,9 @@
     left join (
       select *
       from (select *, count(*) over (partition by {{ keys | join(', ') }}) as _ols_copies from {{ compare_to }}) as c
-      where term = {{ dbt_ols._literal(term) }} and {{ dbt_ols._guard([('_ols_copies > 1', error)]) }}
+      where {{ dbt_ols._has_term(term) }} and {{ dbt_ols._sql_on(dbt_ols._guard([('_ols_copies > 1', error)])) }}
     ) as compared
-      on {% for key in keys %}{{ ' and ' if not loop.first }}tested.{{ key }} is not distinct from compared.{{ key }}
+      on {% for key in keys %}{{ ' and ' if not loop.first }}{{ dbt_ols._is_same('tested.' ~ key, 'compared.' ~ key) }}
       {%- endfor %}
   ) as _ols_paired
 {%- endmacro %}

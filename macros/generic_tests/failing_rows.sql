@@ -4,40 +4,37 @@
 -#}
 {% macro _failing_rows(test, model, conditions, term=none, applies='true') %}
   {%- if not execute %}{% do return('') %}{% endif -%}
-  {%- set engine = dbt_ols._engine() -%}
-  {%- set is_of_term = term is not none -%}
+  {%- set is_tested = applies ~ ('' if term is none else ' and ' ~ dbt_ols._has_term(term)) -%}
   with _ols_tested as (
     select * from {{ model }}
   ),
 
-  _ols_matched as (
-    select *, {{ conditions | select | join(' and ') }} as _ols_passes
-    from _ols_tested
-    where {{ applies }} {%- if is_of_term %} and term = {{ dbt_ols._literal(term) }} {%- endif %}
-  ),
-
   _ols_always as (
-    {{ dbt_ols._known_term_guard(test, engine, term) if is_of_term else 'select 1 as _ols_one' }}
+    {{ 'select 1 as _ols_one' if term is none else dbt_ols._known_term_guard(test, term) }}
   )
 
-  select {{ engine.star_except.format('_ols_passes, _ols_one') }}
+  select _ols_matched.*
   from _ols_always
-  left join _ols_matched on true
-  where {{ 'false' if dbt_ols._is_empty_run() else '_ols_passes is not true' }}
+  left join (select * from _ols_tested where {{ is_tested }}) as _ols_matched on true
+  where {{ 'false' if dbt_ols._is_empty_run() else '(' ~ conditions | select | join(' and ') ~ ') is not true' }}
+{% endmacro %}
+
+
+{% macro _has_term(term) %}
+  {% do return(dbt_ols._sql_on('term = ' ~ dbt_ols._literal(term), ['term'])) %}
 {% endmacro %}
 
 
 {#- A query of one row, or an error if `_ols_tested` has rows and none has `term`. -#}
-{% macro _known_term_guard(test, engine, term) %}
-  {%- set error = dbt_ols._raise({'verb': test, 'engine': engine}, [
-    "`term` is '" ~ term ~ "', and no tested row has that term. Use one of: ", ['terms'], '.',
+{% macro _known_term_guard(test, term) %}
+  {%- set error = dbt_ols._raise({'verb': test}, [
+    "`term` is '" ~ term ~ "', and no tested row has that term. Use one of: ", ["join_text(sorted(terms), ', ')"], '.',
   ]) -%}
   select 1 as _ols_one
     from (
-      select bool_or(term = {{ dbt_ols._literal(term) }}) as is_known, listagg(term, ', ') as terms
-      from (select distinct term from _ols_tested order by term) as _ols_terms
+      select bool_or({{ dbt_ols._has_term(term) }}) as is_known, array_agg(distinct term) as terms from _ols_tested
     ) as _ols_known
-    where {{ dbt_ols._guard([('not is_known', error)]) }}
+    where {{ dbt_ols._sql_on(dbt_ols._guard([('not is_known', error)]), ['is_known', 'terms']) }}
 {%- endmacro %}
 
 

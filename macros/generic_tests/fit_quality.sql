@@ -9,7 +9,7 @@
   {% for argument, limit, comparison in [
     ('min_obs', min_obs, 'n_obs >= '),
     ('min_r_squared', min_r_squared, 'r_squared >= '),
-    ('max_dropped_share', max_dropped_share, 'n_dropped / nullif(n_obs + n_dropped, 0) <= '),
+    ('max_dropped_share', max_dropped_share, '1e0 * n_dropped / nullif(n_obs + n_dropped, 0) <= '),
   ] if limit is not none %}
     {% do conditions.append(comparison ~ dbt_ols._test_number('fit_quality', argument, limit)) %}
   {% endfor %}

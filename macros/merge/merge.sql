@@ -24,7 +24,7 @@
 {#- The same for two batches on one row. The columns of one start with early_, and either may be NULL. -#}
 {% macro _merge_two(spec, both) %}
   {% set own, early = dbt_ols._merged_parts(''), dbt_ols._merged_parts('early_') %}
-  {% set kinds = dbt_ols._aggregate_kinds(spec.engine) %}
+  {% set kinds = dbt_ols._aggregate_kinds() %}
   {% set plus = kinds['sum'].of_two %}
   {% set means = dbt_ols._derive(both, 'means', {
     'centre[i]': plus.format(own.moment, early.moment) ~ ' / ' ~ plus.format('weight', 'early_weight')
@@ -56,5 +56,5 @@
 {#- The aggregates that merge the tallies of batches: those that would merge the parts of a weighted pass. -#}
 {% macro _merged_tallies(spec) %}
   {% set tallies = dict(dbt_ols._counts(dict(spec, weights=true)), **dbt_ols._ranges(dict(spec, sparse=[]), 'value')) %}
-  {% do return(dbt_ols._merging({'query': {'engine': spec.engine}}, tallies)) %}
+  {% do return(dbt_ols._merging({}, tallies)) %}
 {% endmacro %}

@@ -1,10 +1,8 @@
 {#- The sums of each group's window, for each value of the last key, from the `sums` of each value alone. -#}
 {% macro _over_windows(spec, sums) %}
-  {% set centred = dbt_ols._centre(dbt_ols._pack(sums) if sums.size > 12 else sums) %}
   {% set kept = dbt_ols._merged_tallies(spec) | map('replace', '[k]', '') | list + ['anchor', 'mean_gap', 'a'] %}
-  {% set batches = dbt_ols._as_pairs(spec, centred) if centred.listed else dbt_ols._only(centred, kept) %}
-  {% set merged = dbt_ols._window_sums(spec, batches, kept) %}
-  {% do return(dbt_ols._from_pairs(spec, merged) if centred.listed else merged) %}
+  {% set batches = dbt_ols._only(dbt_ols._centre(dbt_ols._before_pairs(sums)), kept) %}
+  {% do return(dbt_ols._from_pairs(dbt_ols._window_sums(spec, dbt_ols._as_pairs(batches), kept), batches)) %}
 {% endmacro %}
 
 
@@ -20,14 +18,13 @@
     "A window is the end of one block of the axis and the start of the next. Each is a running merge."
   ) %}
   {% set order = batches.key_names[-1] %}
-  {% set columns = {'kind': dbt_ols._time_letter(spec.engine, order)} %}
-  {% for name, sql in spec.engine.blanks.items() %}
-    {% do columns.update({'_ols_' ~ name: sql}) %}
-  {% endfor %}
+  {% set columns = dict(dbt_ols._blanks(batches), kind='time_kind(' ~ order ~ ')') %}
   {% set guard = dbt_ols._guard([dbt_ols._not_text(spec, batches, order, spec.runs_over.name)]) %}
   {% set steps = dbt_ols._derive(batches, 'steps', columns, keep=kept, where=guard) %}
   {% if not spec.window %}
-    {% set whole = dbt_ols._derive(steps, 'places', {'place': order, 'block': order ~ ' is null'}) %}
+    {% set whole = dbt_ols._derive(steps, 'places', {
+      'place': order, 'block': order ~ ' is null',
+    }) %}
     {% do return(dbt_ols._merge(spec, dbt_ols._running_merge(spec, whole, kept))) %}
   {% endif %}
 
@@ -64,16 +61,15 @@
   Days and months follow the calendar, which for a time with a zone is that of the connection.
 -#}
 {% macro _blocks(spec, batches, order) %}
-  {% set window, engine = spec.window, spec.engine %}
+  {% set window = spec.window %}
   {% set wrong_kind = dbt_ols._raise(spec, [
-    '`window` is ' ~ window.given ~ ', but `' ~ spec.runs_over.name ~ '` is ', ['typeof(' ~ order ~ ')'],
+    '`window` is ' ~ window.given ~ ', but `' ~ spec.runs_over.name ~ '` is ', ['type_name(' ~ order ~ ')'],
     ". Use a number for an integer `order_by`, and text such as '28 days' for a date.",
   ]) %}
   {% if window.unit == 'step' %}
-    {% set place = 'cast(cast(' ~ order ~ ' as string) as bigint)' %}
-    {% set is_right = engine.is_number.format(order) ~ ' and typeof(' ~ order ~ ") ilike '%int%'" %}
+    {% set place, is_right = 'cast(cast(' ~ order ~ ' as string) as bigint)', 'is_integer(' ~ order ~ ')' %}
   {% else %}
-    {% set place, is_right = dbt_ols._micros(engine, order), "kind <> 'n'" %}
+    {% set place, is_right = 'micros(' ~ order ~ ')', "kind <> 'n'" %}
   {% endif %}
   {% set placed = dbt_ols._derive(batches, 'places', {'place': place}, where=dbt_ols._guard([(
     'not (' ~ is_right ~ ')', wrong_kind
@@ -85,28 +81,23 @@
     })) %}
   {% endif %}
 
-  {% set dates = [] %}
-  {% for time in [engine.from_micros.zoned, engine.from_micros.time] %}
-    {% do dates.append('cast(' ~ time.format('place') ~ ' as date)') %}
-  {% endfor %}
-  {% set dated = dbt_ols._derive(placed, 'dates', {'local_date': "if(kind = 'z', " ~ dates | join(', ') ~ ')'}) %}
-  {% set count = '(12 * year(local_date) + month(local_date))' if window.unit == 'month'
-    else "datediff(day, date '1970-01-01', local_date)" %}
+  {% set dated = dbt_ols._derive(placed, 'dates', {
+    'local_date': "if(kind = 'z', cast(from_zoned_micros(place) as date), cast(from_micros(place) as date))",
+  }) %}
+  {% set count = 'months_since_0(local_date)' if window.unit == 'month' else 'days_since_1970(local_date)' %}
   {% do return(dbt_ols._derive(dated, 'blocks', {
-    'opening': dbt_ols._by_calendar(engine, 'place', "kind = 'z'", '-', window),
+    'opening': dbt_ols._calendar_step('place', "kind = 'z'", '-', window),
     'block': dbt_ols._whole_times(count, window.size),
   })) %}
 {% endmacro %}
 
 
 {#- The formula for `micros` plus or minus a `span` of days or months, in microseconds again. -#}
-{% macro _by_calendar(engine, micros, is_zoned, sign, span) %}
-  {% set moved = [] %}
-  {% for kind in ['zoned', 'time'] %}
-    {% set time = engine.from_micros[kind].format(micros) ~ ' ' ~ sign ~ " interval '" ~ span.size ~ "' " ~ span.unit %}
-    {% do moved.append(engine.to_micros[kind].format(time)) %}
-  {% endfor %}
-  {% do return('if(' ~ is_zoned ~ ', ' ~ moved | join(', ') ~ ')') %}
+{% macro _calendar_step(micros, is_zoned, sign, span) %}
+  {% set step = "{} interval '{}' {}".format(sign, span.size, span.unit) %}
+  {% do return('if({0}, to_zoned_micros(from_zoned_micros({1}) {2}), to_micros(from_micros({1}) {2}))'.format(
+    is_zoned, micros, step
+  )) %}
 {% endmacro %}
 
 
@@ -129,15 +120,15 @@
   {% set so_far = ' over (' ~ ordering ~ ' rows between unbounded preceding and current row)' %}
   {% set before = ' over (' ~ ordering ~ ' rows between unbounded preceding and 1 preceding)' %}
 
-  {#- Each block's first batch comes from a join, since every step with a window sorts the rows again. -#}
-  {% set entry = dbt_ols._struct({'place': 'place', 'value': 'anchor[i]'}) %}
-  {% set firsts = dbt_ols._aggregate(dict(batches, key_names=groups), 'firsts', {
-    'first[i]': ('min', 'case when weight > 0 then ' ~ entry ~ ' end')
+  {#- Each block's first batch comes from a join, since every step with a window sorts the rows again.
+    A batch whose place is NULL is alone in its block, and is its own base. -#}
+  {% set bases = dbt_ols._aggregate(dict(batches, key_names=groups), 'bases', {
+    'base[i]': ('min_by', 'anchor[i]', 'case when weight > 0 then place end'),
   }, ['block']) %}
-  {% set bases = dbt_ols._derive(firsts, 'bases', {'base[i]': 'first[i].value'}, keep=[]) %}
   {% set based = dbt_ols._join(batches, bases, 'based') %}
   {% set gaps = dbt_ols._derive(based, 'gaps', {
-    'gap[i]': 'anchor[i] - base[i] + mean_gap[i]',
+    'base[i]': 'coalesce(base[i], anchor[i])',
+    'gap[i]': 'anchor[i] - coalesce(base[i], anchor[i]) + mean_gap[i]',
     'mean[i]': 'anchor[i] + mean_gap[i]',
   }) %}
   {% set running = {

@@ -16,7 +16,7 @@
     "Pass 2, normally empty. Where rounding may matter, sum again with the group's means as anchors."
   ) %}
   {% set precise = dbt_ols._with_rests(rows, dbt_ols._column_inputs(spec)) %}
-  {% set sums = dbt_ols._recentred_sums(spec, precise, dbt_ols._for_rescue(first), where='needs_more') %}
+  {% set sums = dbt_ols._recentred_sums(spec, precise, dbt_ols._rare(first), where='needs_more') %}
   {% do return(dbt_ols._settle(spec, first, sums, precise)) %}
 {% endmacro %}
 
@@ -31,26 +31,17 @@
 {% endmacro %}
 
 
-{#- Few groups need the later passes, so those work on lists, which plan faster, unless the fit is tiny. -#}
-{% macro _for_rescue(groups) %}
-  {% do return(dbt_ols._pack(groups, always=groups.size > 2)) %}
-{% endmacro %}
-
-
 {#- The groups that `first` settled, and the rest solved from the `centred` sums of pass 2 and refined on `rows`. -#}
 {% macro _settle(spec, first, centred, rows) %}
   {% set second = dbt_ols._with_verdict(dbt_ols._solve(spec, centred, is_again=true), [
     'condition > REFINED_CONDITION', dbt_ols._roughness().estimates, dbt_ols._robust_doubts(spec).second,
   ]) %}
   {% set refined = dbt_ols._refine(spec, rows, second) %}
-  {#- The few spare columns of a small fit cost less to carry than to leave out. -#}
-  {% set is_small = spec.engine.union_by_name and not (refined.listed or spec.is_robust or spec.absorb) %}
-  {% set names = none if is_small else dbt_ols._solution_names(spec) %}
-  {% set rescued = refined if is_small else dbt_ols._unpack(refined, names, first) %}
 
   {% do dbt_ols._stage(first, 'needs_more', 'fit', 'Each group, from the last pass that it needed.') %}
   {% set settled = dbt_ols._as_if_refined(spec, first) if spec.is_robust else first %}
-  {% do return(dbt_ols._union([(settled, 'not needs_more'), (rescued, none)], 'solution', names)) %}
+  {% set parts = [(settled, 'not needs_more'), (refined, none)] %}
+  {% do return(dbt_ols._union(parts, 'solution', dbt_ols._solution_names(spec))) %}
 {% endmacro %}
 
 

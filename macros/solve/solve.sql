@@ -18,7 +18,7 @@
     'slope[k]': 'a[k,y]',
     'intercept': 'mean[y] - sum{m: a[m,y] * mean[m]}' if spec.is_centred else 'cast(null as double)',
     'rss': 'a[y,y]' ~ (' - sum{m: penalty[m] * a[m,y] * a[m,y]}' if spec.is_ridge else ''),
-    'rank': dbt_ols._n_fixed(spec) ~ ' + sum{m: cast(a[m,m] < 0 as double)}',
+    'rank': dbt_ols._n_fixed(spec) ~ ' + sum{m: indicator(a[m,m] < 0)}',
     'condition': '-sum{m: a[m,m] * scale[m]}',
     'magnitude': 'scale[y] + sum{m: a[m,y] * a[m,y] * scale[m]}',
   })) %}

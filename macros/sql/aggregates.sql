@@ -1,5 +1,6 @@
 {#-
-  An aggregate is declared as (kind, formula). Each kind has its `sql`, unless the dialect gives that, and where they apply:
+  An aggregate is declared as (kind, formula), and `list_by` and `min_by` take a second formula to order by.
+  Each kind has its `sql`, unless the dialect gives that, and where they apply:
 
     merge     the kind that merges the results of parts of a group
     of_one    its value for one row alone;      of_two   for two values, either of which may be NULL
@@ -22,6 +23,7 @@
     'variance': {'sql': 'var_pop({0})'},
     'list': {},
     'list_by': {},
+    'min_by': {},
   }) %}
 {% endmacro %}
 

@@ -17,12 +17,14 @@
   {% endfor %}
 
   {% set jobs = [] %}
-  {% for name, formula in outputs %}
-    {% set is_named = formula == name and not frame.query.prefix %}
-    {% do jobs.append((formula if is_named else formula ~ ' as ' ~ dbt_ols._identifier(name), [{}], '')) %}
+  {% for formula in outputs | map('last') | list + [where or 'true'] %}
+    {% do jobs.append((formula, [{}], '')) %}
   {% endfor %}
-  {% set rendered = dbt_ols._render(frame, jobs + [(where or 'true', [{}], '')]) %}
-  {% set items = ([dbt_ols._all_but(frame, frame.columns)] if groups is none else []) + rendered[:-1] %}
+  {% set rendered = dbt_ols._render(frame, jobs) %}
+  {% set items = [dbt_ols._all_but(frame, frame.columns)] if groups is none else [] %}
+  {% for name, sql in zip(outputs | map('first'), rendered) %}
+    {% do items.append(sql if sql == name else sql ~ ' as ' ~ dbt_ols._identifier(name)) %}
+  {% endfor %}
   {% set final = dbt_ols._select(items, frame.name, where and 'where ' ~ rendered[-1]) %}
   {% set body = dbt_ols._with_clause(frame.query, final, [frame.name] + also_reads) %}
   {% do return('(\n' ~ dbt_ols._header(spec) ~ '\n' ~ body ~ '\n)') %}
@@ -60,10 +62,9 @@
   {% for name in names %}
     {% do literals.append(dbt_ols._literal(name | lower)) %}
   {% endfor %}
-  {% set test = ('not ' if is_lacking else '') ~ 'array_contains(column_names, name)' %}
+  {% set test = ('not ' if is_lacking else '') ~ 'has_item(column_names, name)' %}
   {% do return(
-    'item(filter(array(' ~ literals | join(', ') ~ '), name -> ' ~ test ~ '), 1)' if names
-      else 'cast(null as string)'
+    'first{name in array(' ~ literals | join(', ') ~ ') where ' ~ test ~ ': name}' if names else 'cast(null as string)'
   ) %}
 {% endmacro %}
 

@@ -20,6 +20,20 @@
 
 
 {#-
+  `_derive`, for long formulas that many later ones read. An engine that pushes a filter down by copying each formula to
+  its every use is stopped by unnesting them from a list of one, which lets filters on the other columns through.
+-#}
+{% macro _derive_once(frame, name, definitions) %}
+  {% if not frame.query.dialect.copies_readers %}
+    {% do return(dbt_ols._derive(frame, name, definitions)) %}
+  {% endif %}
+  {% set whole = dbt_ols._derive(frame, name, {'whole': 'each(array(' ~ dbt_ols._struct(definitions) ~ '))'}) %}
+  {% set fields = dict(zip(definitions, ('whole.' ~ definitions | join(' whole.')).split())) %}
+  {% do return(dbt_ols._derive(whole, name, fields, drop=['whole'])) %}
+{% endmacro %}
+
+
+{#-
   `left` joined to the row of `right` with the same keys, whose other columns replace those of the same name.
   Keys in `never_null` are compared with `=`, which is faster. `is_few` hints that `right` is small.
 -#}
@@ -27,7 +41,7 @@
   {% set left, right = dbt_ols._alike(left, right) %}
   {% set dialect, matches = left.query.dialect, [] %}
   {% for key, column in zip(right.key_names, dbt_ols._columns(left, right.key_names)) %}
-    {% do matches.append(('{} = {}' if key in never_null else dialect.keys_match).format('l.' ~ column, 'r.' ~ column)) %}
+    {% do matches.append(('{} = {}' if key in never_null else dialect.functions.is_same).format('l.' ~ column, 'r.' ~ column)) %}
   {% endfor %}
   {% set added = right.columns | reject('in', right.key_names) | list %}
   {% set has_arrays = right.columns.values() | select | list and left.columns.values() | select | list %}
@@ -44,6 +58,12 @@
   {% do return(dbt_ols._add_step(
     dict(left, listed=shape.listed, size=shape.size, is_joined=true), name, step, dict(left.columns, **right.columns)
   )) %}
+{% endmacro %}
+
+
+{#- The SQL for whether two values are equal or both NULL, in a form on which the engine can hash a join. -#}
+{% macro _is_same(left, right) %}
+  {% do return(dbt_ols._dialect().functions.is_same.format(left, right)) %}
 {% endmacro %}
 
 

@@ -1,76 +1,65 @@
 {#-
-  How a column of any type becomes a DOUBLE. Its type is unknown at compile time, so the formulas test `typeof`.
-  The engine folds each test away as it plans, and with it the other types' branches. An input N gets, in turn:
+  How a column of any type becomes a double. Its type is unknown at compile time, so the formulas test it.
+  The column input_N gets, in turn:
 
-    micros_N   the microseconds of a date or timestamp, and otherwise NULL
-    number_N   the nearest DOUBLE. A time counts as days since 1970-01-01 UTC.
-    tick_N     what a time has beyond that: a DOUBLE of days is right to only 0.3 µs
-
-  In these formulas `input` is the column's name in the SQL, prefix included, and `n` its label.
+    micros_N   The microseconds of a date or timestamp, and otherwise NULL: `micros(input_N)`.
+    number_N   The nearest double. A time counts as days since 1970-01-01 UTC.
+    tick_N     What a time has beyond that, since a double of days is right to only 0.3 µs.
 -#}
 
 
-{% macro _micros(engine, input) %}
-  {% set zoned = 'if({}, {}, null)'.format(engine.is_zoned.format(input), engine.micros.zoned.format(input)) %}
-  {% do return('if({}, {}, {})'.format(engine.is_time.format(input), engine.micros.time.format(input), zoned)) %}
-{% endmacro %}
-
-
-{#- The formula for a letter: t for a time, z for one with a zone, and n for anything else. -#}
-{% macro _time_letter(engine, column) %}
-  {% do return("if({}, 't', if({}, 'z', 'n'))".format(engine.is_time.format(column), engine.is_zoned.format(column))) %}
-{% endmacro %}
-
-
-{#- `name` is what the user calls the column. Outside an `if`, DuckDB would cast every time to text. -#}
-{% macro _to_number(spec, input, n, name, is_predictor) %}
-  {% set other = 'if(micros_{0} is null, coalesce({1}), micros_{0} / DAY)'.format(
-    n, dbt_ols._from_text(spec, input, name, is_predictor)
-  ) %}
+{#- The formula for number_N. `name` is what the user calls the column. -#}
+{% macro _number_of(spec, n, name, is_predictor) %}
+  {% set spelt = dbt_ols._from_text(spec, 'input_' ~ n, name, is_predictor) %}
   {% do return(
-    'if(' ~ [spec.engine.is_number.format(input), spec.engine.from_number.format(input), other] | join(', ') ~ ')'
+    'if(is_number(input_{0}), from_number(input_{0}), if(micros_{0} is null, {1}, micros_{0} / DAY))'.format(n, spelt)
   ) %}
 {% endmacro %}
 
 
-{#-
-  For a `coalesce`: the number that a value spells, then an error, unless it is one of the marks for a missing value.
--#}
+{#- The formula for the number that a value spells. Any other value is an error, but for a mark for a missing one. -#}
 {% macro _from_text(spec, input, name, is_predictor=false) %}
   {% set text = 'cast(' ~ input ~ ' as string)' %}
   {% set error = dbt_ols._raise(spec, [
-    '`' ~ name ~ '` holds the ', ['typeof(' ~ input ~ ')'], " value '", [text], "', which is not a number."
+    '`' ~ name ~ '` holds the ', ['type_name(' ~ input ~ ')'], " value '", [text], "', which is not a number."
     ~ ' Cast or correct it (as for dates or decimal commas)'
     ~ (', or list it in `categorical`.' if is_predictor else '.'),
   ]) %}
-  {% do return(
-    spec.engine.from_text.format(input) ~ ', if(' ~ spec.engine.is_filled.format(text) ~ ', ' ~ error ~ ', null)'
-  ) %}
+  {% do return('coalesce(from_text(' ~ input ~ '), if(is_filled(' ~ text ~ '), ' ~ error ~ ', null))') %}
 {% endmacro %}
 
 
-{#- A FLOAT's 24 bits times a day's microseconds is exact, and so is the rest of a DOUBLE times those. -#}
-{% macro _tick(engine, input, n) %}
-  {% set formula = '({0} - DAY * cast({1} as float) - DAY * ({1} - cast({1} as float)) + {2}) / DAY' %}
-  {% set tick = formula.format('micros_' ~ n, 'number_' ~ n, engine.fraction.format(input, 'micros_' ~ n)) %}
-  {% do return('if(typeof(' ~ input ~ ") ilike 'timestamp%', " ~ tick ~ ', 0)') %}
+{#- The formula for tick_N. A float's 24 bits times a day's microseconds is exact, and so is the rest times those. -#}
+{% macro _tick_of(n) %}
+  {% set head = 'cast(cast(number_{0} as float) as double)' %}
+  {% set tick = '(micros_{0} - DAY * ' ~ head ~ ' - DAY * (number_{0} - ' ~ head ~ ')'
+    ~ ' + micro_fraction(input_{0}, micros_{0})) / DAY' %}
+  {% do return(('if(is_timestamp(input_{0}), ' ~ tick ~ ', 0e0)').format(n)) %}
 {% endmacro %}
 
 
-{#- What any input has beyond number_N. That of a decimal fraction is slow to find, so it is 0 unless `is_needed`. -#}
-{% macro _rest(engine, input, n, is_needed) %}
-  {% set number = 'number_' ~ n %}
-  {% set has_fraction = engine.is_decimal.format(input) ~ ' and abs(' ~ number ~ ') > 1'
-    ~ (' and ' ~ is_needed if is_needed else '') %}
-  {% set is_long = 'not ' ~ engine.is_float.format(input)
-    ~ ' and abs(' ~ number ~ ') between LARGEST_WHOLE and LARGEST_HUGE' %}
-  {% do return('coalesce(if({}, {}, null), if({}, {}, null), tick_{})'.format(
-    has_fraction, engine.decimal_rest.format(input, number), is_long, engine.whole_rest.format(input, number), n
-  )) %}
+{#- The formula for what input_N has beyond number_N. That of a decimal is slow to find, so it is 0 unless `is_needed`. -#}
+{% macro _rest_of(n, is_needed=none) %}
+  {% set has_fraction = 'is_decimal(input_{0}) and abs(number_{0}) > 1' ~ (' and ' ~ is_needed if is_needed else '') %}
+  {% set is_long = 'not is_float(input_{0}) and abs(number_{0}) between LARGEST_WHOLE and LARGEST_HUGE' %}
+  {% do return((
+    'coalesce(if(' ~ has_fraction ~ ', decimal_rest(input_{0}, number_{0}), null), if(' ~ is_long
+    ~ ', whole_rest(input_{0}, number_{0}), null), tick_{0})'
+  ).format(n)) %}
 {% endmacro %}
 
 
-{#- Both engines rank NaN above every number. -#}
+{#- The constant columns that the dialect's conversions read, as definitions for a step. -#}
+{% macro _blanks(frame) %}
+  {% set columns = {} %}
+  {% for name, sql in frame.query.dialect.blanks.items() %}
+    {% do columns.update({name if frame.query.prefix else '_ols_' ~ name: sql}) %}
+  {% endfor %}
+  {% do return(columns) %}
+{% endmacro %}
+
+
+{#- Every engine ranks NaN above every number. -#}
 {% macro _is_finite(formula) %}
   {% do return('abs(' ~ formula ~ ') <= LARGEST_DOUBLE') %}
 {% endmacro %}
