@@ -28,8 +28,8 @@ macros:
         description: Precision weights. A zero or NULL weight drops the row.
       - &categorical
         name: categorical
-        type: dict[string, any]
-        description: Names in `x`, each with its levels, reference first.
+        type: any
+        description: Names in `x` whose levels are looked up, or a mapping of each to its levels, reference first.
       - name: std_errors
         type: string
         description: classical, hc0, hc1, hc2, hc3, cluster or hac.
@@ -57,6 +57,18 @@ macros:
         name: df
         type: string
         description: With robust errors, 'effective' gives each term its own degrees of freedom, and 'conventional' R's.
+      - &interactions
+        name: interactions
+        type: any
+        description: Pairs of names in `x`, each of which changes the other's effect.
+      - &curves
+        name: curves
+        type: any
+        description: For names in `x`, a `degree`, `knots` or `bends`, and any `cycles`.
+      - &reference
+        name: reference
+        type: any
+        description: For names in `categorical`, the level that the others are compared with.
 
   - name: coefficients
     description: One row per group and term, with its estimate, standard error, t test and interval.
@@ -178,6 +190,9 @@ macros:
       - *weights
       - *categorical
       - *frequency
+      - *interactions
+      - *curves
+      - *reference
 
   - name: fit_moments
     description: What `fit` returns, from moments merged to a coarser grouping or over a window.

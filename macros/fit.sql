@@ -1,12 +1,15 @@
 {#- Least squares for each group of `data`: one row per group, with the `_model` that the other verbs read. -#}
 {% macro fit(
   data, y, x, group_by=[], intercept=true, weights=none, categorical={}, std_errors='classical', cluster=none,
-  ridge=none, absorb=[], frequency=none, order_by=none, lags=none, df='effective'
+  ridge=none, absorb=[], frequency=none, order_by=none, lags=none, df='effective', interactions=[], curves={},
+  reference={}
 ) %}
   {% set given = dict(
     y=y, x=x, group_by=group_by, categorical=categorical, weights=weights, frequency=frequency, absorb=absorb,
-    std_errors=std_errors, cluster=cluster, order_by=order_by,
+    std_errors=std_errors, cluster=cluster, order_by=order_by, interactions=interactions, curves=curves,
+    reference=reference,
   ) %}
+  {% do dbt_ols._refuse_other_arguments('fit', kwargs, given | list + ['intercept', 'ridge', 'lags', 'df']) %}
   {% do dbt_ols._announce('fit', given) %}
   {% if dbt_ols._stand_in() %}{% do return(dbt_ols._stand_in()) %}{% endif %}
   {% set spec = dbt_ols._with_fit_options(dbt_ols._specification('fit', given), intercept, ridge) %}

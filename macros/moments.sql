@@ -1,6 +1,12 @@
 {#- Each group's counts, means and centred cross-products, which `fit_moments` merges and solves. -#}
-{% macro moments(data, y, x, group_by=[], weights=none, categorical={}, frequency=none) %}
-  {% set given = dict(y=y, x=x, group_by=group_by, categorical=categorical, weights=weights, frequency=frequency) %}
+{% macro moments(
+  data, y, x, group_by=[], weights=none, categorical={}, frequency=none, interactions=[], curves={}, reference={}
+) %}
+  {% set given = dict(
+    y=y, x=x, group_by=group_by, categorical=categorical, weights=weights, frequency=frequency,
+    interactions=interactions, curves=curves, reference=reference,
+  ) %}
+  {% do dbt_ols._refuse_other_arguments('moments', kwargs, given | list) %}
   {% do dbt_ols._announce('moments', given) %}
   {% if dbt_ols._stand_in() %}{% do return(dbt_ols._stand_in()) %}{% endif %}
   {% set spec = dbt_ols._specification('moments', given) %}

@@ -35,7 +35,35 @@
   {% set own = dbt_ols._without_private_names(inputs) if keeps_columns and engine.public_columns else inputs %}
   {% set split = dbt_ols._derive(own, 'parts', parts, where=dbt_ols._order_guard(spec, own)) %}
   {% set converted = dbt_ols._derive(split, 'numbers', numbers) %}
-  {% do return(dict(dbt_ols._derive(converted, 'ticks', dict(ticks, **dbt_ols._given_weights(spec))), inputs=inputs)) %}
+  {% set ticked = dbt_ols._derive(converted, 'ticks', dict(ticks, **dbt_ols._given_weights(spec))) %}
+  {% do return(dict(dbt_ols._for_curves(spec, ticked), inputs=inputs)) %}
+{% endmacro %}
+
+
+{#-
+  Adds curve_rest_N, which is what a curve's input has beyond number_N. It matters once a constant is subtracted.
+  An infinite number_N becomes NULL, as its sine would be an error.
+-#}
+{% macro _for_curves(spec, rows) %}
+  {% set columns, checks = {}, [] %}
+  {% for predictor in spec.predictors if predictor.curve %}
+    {% set n, curve = predictor.index, predictor.curve %}
+    {% set input = rows.query.prefix ~ 'input_' ~ n %}
+    {% set is_near = 'false' if curve.landmark is none
+      else 'FINE_RATIO * abs(number_{0} - ({1})) < abs(number_{0})'.format(n, dbt_ols._double_literal(curve.landmark)) %}
+    {% do columns.update({'curve_rest_' ~ n: dbt_ols._rest(spec.engine, input, n, is_near)}) %}
+    {% if 'cycles' in curve.options %}
+      {% do columns.update({'number_' ~ n: dbt_ols._finite_or_null('number_' ~ n)}) %}
+    {% endif %}
+    {% if curve.needs_time %}
+      {% do checks.append((dbt_ols._time_letter(spec.engine, input) ~ " = 'n' and number_" ~ n ~ ' is not null',
+        dbt_ols._raise(spec, [
+        'the curve of `' ~ predictor.name ~ '` is given in dates or spans of time, but it holds numbers.'
+        ~ ' Give the curve in numbers, or cast the column to a date.',
+      ]))) %}
+    {% endif %}
+  {% endfor %}
+  {% do return(dbt_ols._derive(rows, 'curves', columns, where=checks and dbt_ols._guard(checks)) if columns else rows) %}
 {% endmacro %}
 
 

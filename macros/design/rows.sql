@@ -25,32 +25,21 @@
   }) %}
 
   {% set values = [] %}
-  {% for n, level in dbt_ols._column_inputs(spec) %}
-    {% do values.append(('cast(number_{} = {} as double)'.format(n, level) if level else 'number_' ~ n) ~ ' + mask') %}
+  {% for factors in dbt_ols._column_inputs(spec) %}
+    {% do values.append(dbt_ols._term_value(factors) ~ ' + mask') %}
   {% endfor %}
   {% set columns = dict({'value[i]': values}, **({'w': factors | join(' * ') ~ ' + mask'} if factors else {})) %}
   {% do return(dbt_ols._derive(dict(masked, listed=dbt_ols._is_too_wide(masked.size)), 'values', columns)) %}
 {% endmacro %}
 
 
-{#- For each cell of a row, the label of its input, and its level or none. -#}
+{#- The factors of each cell of a row's value[i]. -#}
 {% macro _column_inputs(spec) %}
   {% set inputs = [] %}
   {% for index in spec.columns %}
-    {% do inputs.append((spec.terms[index - 1].predictor.index, spec.terms[index - 1].level)) %}
+    {% do inputs.append(spec.terms[index - 1].factors) %}
   {% endfor %}
-  {% do return(inputs + [('y', none)]) %}
-{% endmacro %}
-
-
-{#- Adds rest[i], so that value[i] + rest[i] is what the user supplied. `is_needed` is as in `_rest`. -#}
-{% macro _with_rests(rows, inputs, is_needed=none) %}
-  {% set rests = [] %}
-  {% for n, level in inputs %}
-    {% set input = rows.query.prefix ~ 'input_' ~ n %}
-    {% do rests.append('0e0' if level else dbt_ols._rest(rows.query.engine, input, n, is_needed)) %}
-  {% endfor %}
-  {% do return(dbt_ols._derive(rows, 'rests', {'rest[i]': rests})) %}
+  {% do return(inputs + [dbt_ols._response_factors()]) %}
 {% endmacro %}
 
 

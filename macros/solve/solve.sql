@@ -63,20 +63,14 @@
 {% endmacro %}
 
 
-{#-
-  penalty[k], under ridge; and with categories is_absent[k], which is NULL for a number.
-  A level has no coefficient in a group that lacks it, or where it stands in as the reference.
--#}
+{#- penalty[k], under ridge; and with categories is_absent[k], for a term that a group has no use for. -#}
 {% macro _term_facts(spec) %}
-  {% set penalties, absences = [], [] %}
-  {% for term in spec.terms if spec.is_ridge or spec.categories %}
+  {% set penalties = [] %}
+  {% for term in spec.terms if spec.is_ridge %}
     {% do penalties.append('n_obs * ' ~ dbt_ols._double_literal(term.penalty) if term.penalty else '0e0') %}
-    {% set or_reference = ' or first_level_' ~ term.predictor.index ~ ' = ' ~ term.level if term.has_reference
-      else '' %}
-    {% do absences.append('high[' ~ loop.index ~ '] = 0' ~ or_reference if term.level else 'cast(null as boolean)') %}
   {% endfor %}
   {% set facts = {'penalty[k]': penalties} if spec.is_ridge else {} %}
-  {% do return(dict(facts, **({'is_absent[k]': absences} if spec.categories else {}))) %}
+  {% do return(dict(facts, **({'is_absent[k]': dbt_ols._absences(spec)} if spec.categories else {}))) %}
 {% endmacro %}
 
 

@@ -1,14 +1,15 @@
 {#-
-  A category's levels, as a list of {label, number}. A column of numbers is matched by `number`, any other by `label`.
+  A category's levels, as a list of {label, number} that starts with any `reference`.
+  A column of numbers is matched by `number`, any other by `label`.
 
   A query for the levels finds none on an empty database, or under `--empty`. Two stand-ins then let the model
   compile, and any real row is refused as it is read.
 -#}
-{% macro _levels(verb, name, values) %}
+{% macro _levels(verb, name, values, reference=none) %}
   {% set argument = "categorical['" ~ name ~ "']" %}
   {% set is_list = values is defined and values is iterable and values is not string and values is not mapping %}
   {% if is_list and values | length > 202 %}
-    {% do dbt_ols._refuse_many_terms(verb, [{'name': name, 'levels': true}], values | length - 1) %}
+    {% do dbt_ols._refuse_many_terms(verb, [{'name': name, 'predictors': [{'columns': values, 'levels': true}]}]) %}
   {% endif %}
   {% set labels = dbt_ols._labels(values) if is_list else [] %}
   {% if not labels and (is_list or values is none) %}
@@ -38,6 +39,30 @@
   {% set levels = [] %}
   {% for label in labels %}
     {% do levels.append({'label': label, 'number': numbers[label] if label in matched else none}) %}
+  {% endfor %}
+  {% if reference is none or labels == dbt_ols._unknown_levels() %}
+    {% do return(levels) %}
+  {% endif %}
+
+  {% set wanted = dbt_ols._labels([reference])[0] %}
+  {% set first = levels | selectattr('label', 'eq', wanted) | list
+    or levels | selectattr('number', 'eq', wanted | float('no number')) | list %}
+  {% if not first %}
+    {% set remedy = 'It is not a level. Choose one of: ' ~ labels | join(', ') ~ '.' %}
+    {% do dbt_ols._refuse(verb, "reference['" ~ name ~ "']", reference, remedy) %}
+  {% endif %}
+  {% do return(first + levels | reject('in', first) | list) %}
+{% endmacro %}
+
+
+{#- `categorical` as a mapping. A category that is only named has no levels yet. -#}
+{% macro _as_levels(categorical) %}
+  {% if categorical is mapping or categorical is not iterable %}
+    {% do return(categorical) %}
+  {% endif %}
+  {% set levels = {} %}
+  {% for name in ([categorical] if categorical is string else categorical) %}
+    {% do levels.update({name | string: []}) %}
   {% endfor %}
   {% do return(levels) %}
 {% endmacro %}

@@ -9,18 +9,11 @@
     {% do dbt_ols._refuse(spec.verb, 'intercept', intercept, 'The effects of `absorb` take its place. Leave it out.') %}
   {% endif %}
   {% set penalties = dbt_ols._penalties(spec, ridge) %}
-
-  {#- Without an intercept, the first category has no reference level. -#}
-  {% set with_reference = (spec.categories if intercept else spec.categories[1:]) | map(attribute='index') | list %}
+  {% do dbt_ols._refuse_many_terms(spec.verb, spec.parts, 1 if spec.categories and not intercept else 0) %}
   {% set terms = [] %}
-  {% for slot in dbt_ols._slots(spec.predictors) %}
-    {% with has_reference = slot.predictor.index in with_reference %}
-      {% if not (has_reference and slot.level == 1) %}
-        {% do terms.append(dict(slot, has_reference=has_reference, penalty=penalties.get(slot.predictor.name, 0))) %}
-      {% endif %}
-    {% endwith %}
+  {% for term in dbt_ols._terms(spec, intercept) %}
+    {% do terms.append(dict(term, penalty=penalties.get(term.part.name, 0))) %}
   {% endfor %}
-  {% do dbt_ols._refuse_many_terms(spec.verb, spec.predictors, terms | length) %}
 
   {% set is_ridge = terms | selectattr('penalty') | list | length > 0 %}
   {% set options = ([] if intercept else [('intercept', false)]) + ([('ridge', ridge | string)] if is_ridge else []) %}
@@ -45,7 +38,7 @@
   {% for category in spec.categories if category.levels | length > most_columns and not spec.absorb %}
     {% set by_level = {} %}
     {% for term in terms %}
-      {% do by_level.update({term.level: loop.index}) if term.predictor.index == category.index else none %}
+      {% do by_level.update({term.level: loop.index}) if term.part.index == category.index else none %}
     {% endfor %}
     {% set indexes = [] %}
     {% for level in category.levels %}
@@ -57,19 +50,19 @@
   {% set sparse_predictors = sparse | map(attribute='index') | list %}
   {% set columns = [] %}
   {% for term in terms %}
-    {% do columns.append(loop.index) if term.predictor.index not in sparse_predictors else none %}
+    {% do columns.append(loop.index) if term.part.index not in sparse_predictors else none %}
   {% endfor %}
   {% do return(dict(spec, terms=terms, columns=columns, sparse=sparse | sort(attribute='size', reverse=true) | list)) %}
 {% endmacro %}
 
 
-{#- Predictor name → penalty, from one number, a list in the order of `x`, or a mapping. -#}
+{#- Each part's name → its penalty, from one number, a list in the order of `x` and `interactions`, or a mapping. -#}
 {% macro _penalties(spec, ridge) %}
-  {% set names = spec.predictors | map(attribute='name') | list %}
+  {% set names = spec.parts | map(attribute='name') | list %}
   {% set penalties = {} %}
   {% if ridge is mapping %}
     {% for name, penalty in ridge.items() %}
-      {% set predictor = dbt_ols._find_predictor(spec.verb, 'ridge', ridge, name, spec.predictors) %}
+      {% set predictor = dbt_ols._find_predictor(spec.verb, 'ridge', ridge, name, spec.parts) %}
       {% do penalties.update({predictor.name: penalty}) %}
     {% endfor %}
   {% elif ridge is not none %}
@@ -106,4 +99,17 @@
     window=none if window is none else dbt_ols._span(spec.verb, 'window', window),
     options=spec.options + ([] if window is none else [('window', window | string)]),
   )) %}
+{% endmacro %}
+
+
+{#- Refuses the keyword arguments `others`, which `verb` lacks, and names one of `known` that is spelt alike. -#}
+{% macro _refuse_other_arguments(verb, others, known) %}
+  {% for name, value in others.items() %}
+    {% set alike = [] %}
+    {% for candidate in known if candidate[:3] == name[:3] | lower or candidate[-4:] == name[-4:] | lower %}
+      {% do alike.append('`' ~ candidate ~ '`') %}
+    {% endfor %}
+    {% set remedy = 'Did you mean ' ~ alike | join(' or ') ~ '?' if alike else 'It takes ' ~ known | join(', ') ~ '.' %}
+    {% do dbt_ols._refuse(verb, name, value, 'There is no such argument. ' ~ remedy) %}
+  {% endfor %}
 {% endmacro %}

@@ -15,11 +15,9 @@
     'Pass 1. gap = value - anchor, total = sum(w * gap), product = sum(w * gap * gap).'
   ) %}
   {% set gaps = [] %}
-  {% for n, level in dbt_ols._column_inputs(spec) %}
-    {% set value = 'value[' ~ loop.index ~ ']' %}
-    {% do gaps.append(
-      value if level else 'if(micros_{0} is null, {1}, {1} - TIME_ANCHOR + tick_{0})'.format(n, value)
-    ) %}
+  {% for factors in dbt_ols._column_inputs(spec) %}
+    {% set n, value = dbt_ols._plain_input(factors), 'value[' ~ loop.index ~ ']' %}
+    {% do gaps.append('if(micros_{0} is null, {1}, {1} - TIME_ANCHOR + tick_{0})'.format(n, value) if n else value) %}
   {% endfor %}
   {% set tallies = dict(dict(dbt_ols._counts(spec), **dbt_ols._ranges(spec, 'value')), **dbt_ols._samples(spec)) %}
   {% set sums = dbt_ols._gap_sums(
@@ -27,9 +25,10 @@
   ) %}
 
   {% set anchors = [] %}
-  {% for term in spec.terms + [{'predictor': {'index': 'y'}, 'level': none}] %}
-    {% set is_time = 'left(lower(typeof(input_' ~ term.predictor.index ~ ")), 4) in ('date', 'time')" %}
-    {% do anchors.append('0e0' if term.level else 'if(' ~ is_time ~ ', TIME_ANCHOR, 0)') %}
+  {% for factors in spec.terms | map(attribute='factors') | list + [dbt_ols._response_factors()] %}
+    {% set n = dbt_ols._plain_input(factors) %}
+    {% set is_time = 'left(lower(typeof(input_' ~ n ~ ")), 4) in ('date', 'time')" %}
+    {% do anchors.append('if(' ~ is_time ~ ', TIME_ANCHOR, 0)' if n else '0e0') %}
   {% endfor %}
   {% set columns = dict({'anchor[i]': anchors}, **dbt_ols._plain_weights(spec)) %}
   {% if spec.sparse %}
