@@ -1,84 +1,87 @@
 {#-
-  Two effects. The first is taken out exactly, which leaves one equation for each level of the second:
+  Two effects. A *link* is a pair of levels that has rows, and its strength is their weight.
 
-    S·effect_2 = residual      S·v = level_weight_2·v − Σ weight·(the first level's mean of v)
+  Given the second effect, the first is exact: each first level's mean, less its mean of effect_2. Putting that into the
+  normal equations leaves one for each second level (the Schur complement), where S is never written out:
 
-  These are solved by conjugate gradients, preconditioned by level_weight_2, for y and every term side by side.
-  The same turns spread the least id through each connected component.
+    S·effect_2 = Σ over its links (the link's total − link·the first level's mean)
+    S·v = level_weight_2·v − Σ over its links link·(the first level's mean of v)
 
-  `cells` has the sums for each pair of levels, and `first` the first effect's means.
-  Returns the two tables, and for each group n_levels_2, n_components, n_unsettled and leftover[i];
-  and if `is_explained`, explained_2[i,j] and drift[i].
+  Conjugate gradients solve these (conjugate_gradients.sql), for y and every term side by side.
+
+  `pairs` has the sums for each link, `means` the first effect alone, and `counted` the groups.
+  Returns the two tables and the groups, as `_fit_effects` does.
 -#}
-{% macro _two_effects(spec, cells, first, weight, is_explained) %}
-  {% set used = dbt_ols._derive(dict(cells, is_rows=true), 'pairs', {'link': weight}, where='n_obs > 0') %}
-  {% set start = dbt_ols._first_state(spec, used, first) %}
-  {% set sorted, examples, links = dbt_ols._distinct_links(used, first, start) %}
-  {% set moved, second = dbt_ols._take_turns(examples, start, links) %}
+{% macro _two_effects(spec, pairs, means, counted, is_low) %}
+  {% set used = dbt_ols._derive(pairs, 'used', {'link': dbt_ols._summed_weight(spec)}, where='n_obs > 0') %}
+  {% set start = dbt_ols._first_iteration(spec, dbt_ols._second_levels(spec, used, means), is_low) %}
+  {% set matched, examples, links = dbt_ols._distinct_links(spec, used, means, start) %}
+  {% set first, second = dbt_ols._conjugate_gradients(spec, examples, start, links) %}
 
   {% set by_example = dbt_ols._derive(
-    dict(moved, key_names=cells.key_names + ['example']), 'by_example', {'example': 'level_1'},
-    keep=['correction', 'label'],
+    dict(first, key_names=pairs.key_names + ['example']), 'by_example', {'example': 'level_1'},
+    keep=['correction', 'component_1', 'is_singleton_1'],
   ) %}
-  {% set both = dbt_ols._join(sorted, by_example, 'both', 'left', never_null=['example']) %}
-  {% set corrected = dbt_ols._derive(both, 'corrected', {
-    'effect_1[i]': 'effect_1[i] - correction[i]', 'component_1': 'label',
-  }, drop=['correction', 'label', 'example']) %}
+  {% set corrected = dbt_ols._derive(
+    dbt_ols._join(matched, by_example, 'both', 'left', never_null=['example']), 'corrected',
+    {'effect_1[i]': 'effect_1[i] - correction[i]'}, drop=['correction', 'example', 'copies', 'pattern'],
+  ) %}
+  {% set kept = ['effect_2', 'level_weight_2', 'level_obs_2', 'component_2', 'is_singleton_2'] %}
+  {% set tables = [
+    dbt_ols._as_lookup(corrected, 'level_weight_1'), dbt_ols._as_lookup(dbt_ols._only(second, kept), 'level_weight_2'),
+  ] %}
 
-  {% set totals = dict(dbt_ols._level_counts(spec, 2, 'true'), **{
-    'n_components': ('count', 'case when component_2 = id then 1 end'),
+  {% set tallies = dbt_ols._aggregate(dict(second, key_names=pairs.key_names), 'second_counts', {
+    'n_free': ('count', 'case when component_2 <> id then 1 end'),
+    'n_shared': ('tally', 'case when not is_singleton_2 then shared_obs end'),
     'n_unsettled': ('count', 'case when not is_settled then 1 end'),
-    'leftover[i]': ('max', 'rho[i] * (1 + turn * turn)'),
+    'effect_error[i]': ('max', dbt_ols._effect_error()),
   }) %}
-  {#- With the last residual in it, the error of this sum is the square of the effects'. -#}
-  {% do totals.update({
-    'explained_2[i,j]': ('exact_sum', 'target[i] * effect_2[j] + effect_2[i] * residual[j]'),
-    'drift[i]': ('sum', 'turn * level_weight_2 * effect_2[i] * effect_2[i]'),
-  } if is_explained else {}) %}
-  {% set counted = dbt_ols._aggregate(dict(second, key_names=cells.key_names), 'second_counts', totals) %}
-
-  {#- Every weight is above 0. Without statistics, as on a data frame, the planner would take levels for rows. -#}
-  {% set kept = ['effect_2', 'level_weight_2', 'level_obs_2', 'component_2'] %}
-  {% do return(([
-    dbt_ols._derive(corrected, 'table_1', where='level_weight_1 > 0'),
-    dbt_ols._derive(second, 'table_2', keep=kept, where='level_weight_2 > 0'),
-  ], counted)) %}
+  {% do return((tables, dbt_ols._derive(dbt_ols._join(counted, tallies, 'counted', 'left'), 'tallied', {
+    'n_effects': 'n_levels_1 + coalesce(n_free, 0)',
+    'n_singletons': 'n_obs - coalesce(n_shared, 0)',
+    'is_converged': 'coalesce(n_unsettled, 0) = 0',
+  }))) %}
 {% endmacro %}
 
 
 {#-
-  A row for each level of the second effect, at 0. rho[i] = Σ residual² / level_weight_2 measures what is left to do.
-  Its goal[i] is a tiny share of the variation between the cells, but no less than their rounding.
+  A row for each second level, with residual[i], the right side of its equation; and over its links, variation[i] and
+  squares[i], the sums of squares of their means about the first level's and about 0.
 -#}
-{% macro _first_state(spec, cells, first) %}
-  {% set joined = dbt_ols._join(cells, dbt_ols._only(first, ['effect_1']), 'pairs_within', never_null=['level_1']) %}
+{% macro _second_levels(spec, pairs, means) %}
+  {% set joined = dbt_ols._join(pairs, dbt_ols._only(means, ['effect_1']), 'pairs_within', never_null=['level_1']) %}
   {% set gap = '(total[i] - link * effect_1[i])' %}
-  {% set levels = dbt_ols._aggregate(joined, 'second_levels', dict(dbt_ols._merging(
-    cells, dbt_ols._cluster_ranges(spec)
-  ), **{
+  {% do return(dbt_ols._aggregate(joined, 'second_levels', {
     'level_weight_2': ('exact_sum', 'link'),
     'level_obs_2': ('tally', 'n_obs'),
+    'strongest': ('max', 'link'),
     'residual[i]': ('exact_sum', gap),
-    'goal[i]': ('sum', '(EFFECT_GOAL * ' ~ gap ~ ' * ' ~ gap ~ ' + EFFECT_FLOOR * total[i] * total[i]) / link'),
-  }), ['level_2']) %}
-  {% set numbered = dbt_ols._derive(levels, 'numbered', {'id': spec.engine.row_id}) %}
-  {% set measured = dbt_ols._with_group_totals(numbered, 'measured', {
-    'rho[i]': ('exact_sum', 'residual[i] * residual[i] / level_weight_2'), 'goal[i]': ('sum', 'goal[i]'),
-  }) %}
-  {% do return(dbt_ols._derive(measured, 'start', {
-    'target[i]': 'residual[i]',
-    'effect_2[i]': '0e0',
-    'direction[i]': 'residual[i] / level_weight_2',
-    'component_2': 'id',
-    'turn': '0',
-    'is_settled': 'false',
-    'is_done': 'false',
-  })) %}
+    'variation[i]': ('sum', gap ~ ' * ' ~ gap ~ ' / link'),
+    'squares[i]': ('sum', 'total[i] * total[i] / link'),
+  }, ['level_2'])) %}
 {% endmacro %}
 
 
-{#- Each level's row with `aggregates` over the levels of its group. -#}
-{% macro _with_group_totals(levels, name, aggregates) %}
-  {% set totals = dbt_ols._aggregate(dict(levels, key_names=levels.key_names[:-1]), name ~ '_totals', aggregates) %}
-  {% do return(dbt_ols._join(levels, totals, name)) %}
+{#- The aggregate, over a first level's pairs, that is equal for levels with the same links. -#}
+{% macro _link_pattern(spec) %}
+  {% do return(dbt_ols._hash_of_rows(['level_2', 'n_obs'] + (['weight'] if spec.weights else []), 'n_obs > 0')) %}
+{% endmacro %}
+
+
+{#-
+  First levels with the same links, such as stores that were open in the same weeks, have the same mean of effect_2.
+  The iterations need only one example of them, which makes a staggered panel three times as fast.
+
+  Returns `means` with each level's example; the examples, with their number of copies; and the examples' links.
+-#}
+{% macro _distinct_links(spec, pairs, means, second) %}
+  {% set matched = dbt_ols._with_examples(means, ['pattern', 'level_weight_1'], second) %}
+  {% set own = ['copies', 'level_weight_1', 'component_1', 'is_singleton_1'] %}
+  {% set examples = dbt_ols._derive(matched, 'examples', keep=own, where='copies > 0') %}
+  {% set joined = dbt_ols._join(pairs, dbt_ols._only(examples, []), 'own_links', never_null=['level_1']) %}
+  {% set links = dbt_ols._derive(
+    dict(joined, is_rows=false), 'links', keep=['level_1', 'level_2', 'link'] + (['n_obs'] if spec.weights else [])
+  ) %}
+  {% do return((matched, examples, links)) %}
 {% endmacro %}

@@ -107,17 +107,12 @@
   The conditions that rounding may have cost a solved group more than TRUSTED_ERROR in its `variances`, and in rss or
   its `estimates`, whose error in standard errors is ROUNDING·sqrt(condition·n_obs·magnitude / rss).
   With no degree of freedom rss is 0, and the total sum of squares is the yardstick instead.
-
-  Without an intercept or robust errors, slopes that are right `by_size` may have ten times that in standard errors.
-  It is still within the promise, for the effects and contrasts that are made from them.
 -#}
-{% macro _roughness(by_size=false) %}
+{% macro _roughness() %}
   {% set slack = 'ROUNDING / TRUSTED_ERROR * condition' %}
-  {% set is_small = '-a[m,m] * ROUNDING * magnitude * ' ~ slack ~ ' > TRUSTED_ERROR * slope[m] * slope[m]' %}
-  {% set n_obs = 'if(any{m: ' ~ is_small ~ '}, n_obs, n_obs / 100)' if by_size else 'n_obs' %}
   {% do return({
     'variances': 'ROUNDING * condition > TRUSTED_ERROR',
-    'estimates': 'n_obs > 1 and ROUNDING * magnitude * greatest(1, ' ~ slack ~ ' * ' ~ n_obs ~ ')
+    'estimates': 'n_obs > 1 and ROUNDING * magnitude * greatest(1, ' ~ slack ~ ' * n_obs)
       > TRUSTED_ERROR * if(n_obs > rank, rss, xy[y])',
   }) %}
 {% endmacro %}

@@ -23,7 +23,7 @@
     REFINED_GAIN        how much less of it a refined fit has
     CANCELLED_SHARE     a contrast's variance below this share of its terms' own is unknown
 
-    EFFECT_GOAL, EFFECT_FLOOR, MOST_STEPS   when two effects have converged, in squares, and when to give up
+    EFFECT_GOAL, EFFECT_FLOOR, MOST_ITERATIONS   when two effects have converged, in squares, and when to give up
 
     CHANGED_SHARE, CHANGED_FLOOR   how far a mean may move between passes, in spreads and in values
     FOREIGN_SHARE       how far the variance of the residuals that `diagnose` finds may be from the fit's
@@ -67,7 +67,7 @@
 
     'EFFECT_GOAL': '1e-24',
     'EFFECT_FLOOR': '1e-29',
-    'MOST_STEPS': '1000',
+    'MOST_ITERATIONS': '1000',
 
     'CHANGED_SHARE': '1e-7',
     'CHANGED_FLOOR': '1e-12',

@@ -57,9 +57,13 @@
 {% endmacro %}
 
 
-{#- The condition that a later pass saw the same rows as the first: none of the formulas `signs` holds. -#}
+{#-
+  The condition that a later pass saw the same rows as the first: none of the formulas `signs` holds.
+  Absorbed effects that have not converged give the same signs, and have a status of their own.
+-#}
 {% macro _same_rows(spec, signs) %}
-  {% do return(dbt_ols._guard([(signs | join(' or '), dbt_ols._raise(spec, [
+  {% set differs = ('is_converged and ({})' if spec.absorb else '{}').replace('{}', signs | join(' or ')) %}
+  {% do return(dbt_ols._guard([(differs, dbt_ols._raise(spec, [
     '`data` gave different rows when it was read again, as a sample or random() does. Store it as a table first.',
   ]))])) %}
 {% endmacro %}

@@ -16,10 +16,11 @@
   {% set is_direct = not spec.sparse and summary.size <= spec.engine.most_direct_terms %}
   {% set sums = (dbt_ols._direct_sandwich if is_direct else dbt_ols._meat_sandwich)(spec, rows, summary, effects) %}
 
-  {% set df_model = 'n_obs - n_slopes - 1 - effect_df' if spec.absorb else 'df_residual' %}
-  {% set by_cluster = 'n_clusters / (n_clusters - 1) * (n_obs - 1) / nullif(greatest(' ~ df_model ~ ', 0), 0)' %}
+  {% set n = '(n_obs - n_singletons)' if spec.absorb else 'n_obs' %}
+  {% set df_model = n ~ ' - n_slopes - 1 - effect_df' if spec.absorb else 'df_residual' %}
+  {% set by_cluster = 'n_clusters / (n_clusters - 1) * (' ~ n ~ ' - 1) / nullif(greatest(' ~ df_model ~ ', 0), 0)' %}
   {% set factor, df = {
-    'hc1': ('n_obs / df_residual', 'df_residual'),
+    'hc1': (n ~ ' / df_residual', 'df_residual'),
     'cluster': (by_cluster, 'n_clusters - 1'),
     'hac': (by_cluster ~ ' / ' ~ ((spec.lags or 0) + 1), 'least(n_clusters - 1, df_residual)'),
   }.get(spec.std_errors, ('1', 'df_residual')) %}
@@ -74,10 +75,7 @@
   {% set inputs = dbt_ols._column_inputs(spec) %}
   {#- Only a group that pass 1 left in doubt needs every digit of its values. -#}
   {% if spec.absorb %}
-    {#- A join to an empty table is free, unlike looking up zeros. With two such, the planner may hold the rows. -#}
-    {% set beside = dbt_ols._join_effects(dbt_ols._with_fine(rows, effects.fine), effects.coarse)
-      if spec.absorb | length == 1 else dbt_ols._join_effects(rows, effects.both, with_fine=true) %}
-    {% set less_effects = dbt_ols._demean(spec, dbt_ols._with_rests(beside, inputs, 'has_fine'), with_fine=true) %}
+    {% set less_effects = dbt_ols._demeaned_rows(spec, rows, effects) %}
     {% set within = dbt_ols._join_fit(spec, less_effects, formed, needed, with_form) %}
   {% else %}
     {% set beside = dbt_ols._join_fit(spec, rows, formed, needed, with_form) %}

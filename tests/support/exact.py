@@ -60,7 +60,9 @@ class ExactFit:
         self.copies = [row.get("copies", 1) for row in self.rows]
         self.n_obs = sum(self.copies)
         self.n_dropped = sum(row.get("copies", 1) or 0 for row in rows) - self.n_obs
-        self.n_clusters = min((count_levels(self.rows, b) for b in model.blocks), default=None)
+        self.shared = model.without_singletons(self.rows)
+        shared_rows = [self.rows[i] for i in self.shared]
+        self.n_clusters = min((count_levels(shared_rows, b) for b in model.blocks), default=None)
 
         # Private names hold integers: w·w_unit, y·y_unit, and each column times its unit.
         weights = [row[model.weights] if model.weights else 1 for row in self.rows]
@@ -169,6 +171,10 @@ class ExactFit:
         """1 − leverage, for each row."""
         rows = zip(self._w, self._design_rows, self._pulls, strict=True)
         return [(self._det - w * dot(x, pull)) / self._det for w, x, pull in rows]
+
+    @property
+    def least_slack(self):
+        return min(self.slacks[i] for i in self.shared)
 
     @cached_property
     def influences(self):

@@ -26,7 +26,8 @@ def cells_of(rng, shape):
     if shape == "disconnected":
         return [(unit, t + periods * (unit % 2)) for unit, t in grid if rng.random() < 0.9]
     if shape == "singletons":
-        return [*grid, (units, 0), (0, periods), (units + 1, periods + 1)]
+        chain = [(units + 2, 0), (units + 2, periods + 2), (units + 3, periods + 2)]
+        return [*grid, (units, 0), (0, periods), (units + 1, periods + 1), *chain]
     return grid
 
 

@@ -205,7 +205,7 @@ def std_error_inflation(exact, term):
     if kind == "classical":
         return exact.inflation
     share = (exact.std_errors[term] or 0) / (exact.sigma * math.sqrt(exact.inverse[term]))
-    kept = min(share, 1) * (min(exact.slacks) if kind in ("hc2", "hc3") else 1)
+    kept = min(share, 1) * (exact.least_slack if kind in ("hc2", "hc3") else 1)
     if kept and len(exact.model.blocks) == 2:
         k = exact.terms.index(term)
         kept *= exact.covariance[k, k] / sum(abs(part[k, k]) for part in exact.covariance_parts)

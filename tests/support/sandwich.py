@@ -19,7 +19,7 @@ def is_nested(rows, effect, cluster):
 
 def count_parameters(fit):
     """K in the factor (n − 1) / (n − K)."""
-    model, rows = fit.model, fit.rows
+    model, rows = fit.model, [fit.rows[i] for i in fit.shared]
     clusters = model.blocks if model.cluster else []
     counted = [e for e in model.absorb if not any(is_nested(rows, e, c) for c in clusters)]
     return len(fit.terms) + bool(model.absorb) + sum(count_levels(rows, e) - 1 for e in counted)
@@ -29,26 +29,28 @@ def totals_by(fit, *names):
     """The summed influences for each value of the columns, in the order of the values."""
     influences, divisor = fit.influences
     totals = defaultdict(int)
-    for row, influence, copies in zip(fit.rows, influences, fit.copies, strict=True):
-        totals[tuple(row[name] for name in names)] += influence * copies
+    for i in fit.shared:
+        totals[tuple(fit.rows[i][name] for name in names)] += influences[i] * fit.copies[i]
     return np.array([totals[key] / divisor for key in sorted(totals)], float)
 
 
 def row_by_row(fit):
     kind, (influences, divisor) = fit.model.std_errors, fit.influences
-    scores = (influences / divisor).astype(float)
-    weights = np.array(fit.copies) / np.array(fit.slacks) ** {"hc2": 1, "hc3": 2}.get(kind, 0)
-    return scores.T * weights @ scores * (fit.n_obs / fit.df_residual if kind == "hc1" else 1)
+    scores = (influences / divisor).astype(float)[fit.shared]
+    copies, slacks = np.array(fit.copies)[fit.shared], np.array(fit.slacks)[fit.shared]
+    weights = copies / slacks ** {"hc2": 1, "hc3": 2}.get(kind, 0)
+    return scores.T * weights @ scores * (copies.sum() / fit.df_residual if kind == "hc1" else 1)
 
 
 def robust_parts(fit):
     """The matrices that add up to the covariance, or none where it is undefined."""
     model = fit.model
     if not model.blocks:
-        is_undefined = model.std_errors in ("hc2", "hc3") and min(fit.slacks) == 0
+        is_undefined = model.std_errors in ("hc2", "hc3") and fit.least_slack == 0
         return [] if is_undefined else [row_by_row(fit)]
 
-    n, spare = fit.n_obs, fit.n_obs - count_parameters(fit)
+    n = sum(fit.copies[i] for i in fit.shared)
+    spare = n - count_parameters(fit)
     if fit.n_clusters == 1 or spare <= 0:
         return []
     totals = [totals_by(fit, name) for name in model.blocks]

@@ -1,6 +1,7 @@
 """A model in the words of `fit`, with the rows and the columns that it stands for."""
 
 import math
+from collections import Counter
 from dataclasses import dataclass, field
 
 from support.calls import TAKES, Call
@@ -54,6 +55,16 @@ class Model:
             for name in self.absorb
             for level in dict.fromkeys(row[name] for row in rows)
         }
+
+    def without_singletons(self, rows):
+        """The indexes of the rows that are left once no absorbed level has one row."""
+        kept, before = list(range(len(rows))), None
+        while kept != before:
+            before, counts = kept, Counter()
+            for i in kept:
+                counts.update({(e, rows[i][e]): rows[i].get("copies", 1) for e in self.absorb})
+            kept = [i for i in kept if all(counts[e, rows[i][e]] > 1 for e in self.absorb)]
+        return kept
 
     def design(self, rows):
         """Term → column. The first level that the rows have is a categorical's reference."""

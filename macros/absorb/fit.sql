@@ -1,0 +1,105 @@
+{#-
+  `_least_squares` with a dummy for every absorbed level. Its slopes and residuals are those of a fit through the origin
+  to the demeaned columns: each column less its own effects (the Frisch-Waugh-Lovell theorem).
+
+    1. Find the effects (effects.sql), demean (demean.sql), sum and solve. For ordinary data, that is all.
+    2. Where rounding may matter, sum again with every digit of the rows. If the effects are not exact enough for that,
+       first find their low parts, which are the effects of the columns as pass 1 demeaned them.
+    3. Refine, as without effects.
+
+  Returns the solution, with total_squares and the `_absorbed_tallies`; and the effects, as `_demean` reads them.
+-#}
+{% macro _absorbed_least_squares(spec, rows) %}
+  {% do dbt_ols._stage(rows, 'value[i] mask', 'effects', "Each level's effect on y and on every term.") %}
+  {% set high, counted = dbt_ols._fit_effects(spec, rows) %}
+
+  {% do dbt_ols._stage(rows, '', 'pass1', 'Pass 1. With gap = value - effects: a = sum(w * gap * gap).') %}
+  {% set sums = dbt_ols._within_sums(spec, dbt_ols._demean(spec, rows, high, dbt_ols._grand_means(counted)), counted) %}
+  {% set guard = dbt_ols._same_rows(spec, ['has_changed']) ~ ' and ' ~ dbt_ols._within_range(spec) %}
+  {% set first = dbt_ols._with_absorbed_verdicts(spec, dbt_ols._solve(spec, sums, guard)) %}
+
+  {% do dbt_ols._stage(first, 'needs_more needs_low', 'pass2',
+    'Pass 2, normally empty. Where rounding may matter, find any effects that the gaps still have, and sum again.'
+  ) %}
+  {% set known = ['n_rows', 'n_obs', 'weight', 'log_weight', 'mean', 'effect_error'] %}
+  {% set doubtful = dbt_ols._derive(
+    first, 'doubtful', keep=known + dbt_ols._absorbed_tallies(spec), where='needs_more'
+  ) %}
+  {% set inexact = dbt_ols._derive(first, 'inexact', keep=['needs_low'], where='needs_low') %}
+  {% set gaps = dbt_ols._demean(spec, rows, high, inexact, is_rare=true) %}
+  {% set low, again = dbt_ols._fit_effects(
+    spec, dbt_ols._derive(gaps, 'left', {'value[i]': 'value[i] + rest[i]'}), is_low=true
+  ) %}
+  {% set effects = dbt_ols._with_low_parts(high, low) %}
+
+  {% set demeaned = dbt_ols._demean(spec, rows, effects, dbt_ols._grand_means(doubtful), is_rare=true) %}
+  {% set second = dbt_ols._within_sums(spec, demeaned, doubtful) %}
+  {% set judged = dbt_ols._with_convergence(second, again) if spec.absorb | length == 2 else second %}
+  {% do return((dbt_ols._settle(spec, first, dbt_ols._rare(judged), demeaned), {'both': effects})) %}
+{% endmacro %}
+
+
+{% macro _grand_means(groups) %}
+  {% do return(dbt_ols._derive(groups, 'grand_means', {'grand_mean': 'mean[y]'}, keep=[])) %}
+{% endmacro %}
+
+
+{#-
+  `groups` with what `_centre` gives, from their demeaned `rows`; total_squares, the variation of y with its effects;
+  and has_changed. A demeaned column adds up to 0, unless these are other rows than the effects were found from.
+-#}
+{% macro _within_sums(spec, rows, groups) %}
+  {% do dbt_ols._stage(rows, 'value[i] rest[i] raw[i] raw_rest grand_mean') %}
+  {% set gaps = dbt_ols._derive(rows, 'gaps', {
+    'gap[i]': 'value[i] + rest[i]', 'y_gap': 'raw[y] - grand_mean + raw_rest'
+  }) %}
+  {% set w = dbt_ols._times_weight(spec) %}
+  {% set tallies = dict(dbt_ols._ranges(spec, 'raw'), **dbt_ols._samples(spec)) %}
+  {% set sums = dbt_ols._gap_sums(spec, gaps, dict(tallies, **{
+    'n_again': dbt_ols._counts(spec).n_obs,
+    'squares[i]': ('sum', w ~ 'raw[i] * raw[i]'),
+    'y_total': ('exact_sum', w ~ 'y_gap'),
+    'y_product': ('exact_sum', w ~ 'y_gap * y_gap'),
+  })) %}
+
+  {% set has_moved = 'any{i: abs(total[i]) / sqrt(weight)
+    > CHANGED_SHARE * sqrt(product[i,i]) + CHANGED_FLOOR * sqrt(squares[i]) + sqrt(effect_error[i])}' %}
+  {% do return(dbt_ols._derive(dbt_ols._join_sums(groups, sums), 'centred', dict(dbt_ols._has_changed(has_moved), **{
+    'a[i,j]': 'product[i,j]',
+    'scale[i]': 'product[i,i]',
+    'anchor[i]': '0e0',
+    'mean_gap[i]': '0e0',
+    'total_squares': 'y_product - y_total * y_total / weight',
+  }), drop=['total', 'product', 'n_again', 'y_total', 'y_product'])) %}
+{% endmacro %}
+
+
+{#-
+  Adds needs_low: whether the effects' error may show in a residual, or in what the other terms leave of a term;
+  and needs_more. Beyond effect_error, each effect is rounded to a DOUBLE.
+-#}
+{% macro _with_absorbed_verdicts(spec, solved) %}
+  {% set error = '(100 * ROUNDING * ROUNDING * greatest(scale[{0}], squares[{0}]) + effect_error[{0}])' %}
+  {% set in_residuals = error.format('y') ~ ' + sum{m: slope[m] * slope[m] * ' ~ error.format('m') ~ '}' %}
+  {% set judged = dbt_ols._with_verdict(solved, dbt_ols._first_doubts(spec) + [
+    in_residuals ~ ' > TRUSTED_ERROR * TRUSTED_ERROR * rss',
+    'any{m: -a[m,m] * ' ~ error.format('m') ~ ' > TRUSTED_ERROR * TRUSTED_ERROR}',
+  ], 'needs_low') %}
+  {% do return(dbt_ols._with_verdict(judged, ['needs_low'] + dbt_ols._roughness().values() | list)) %}
+{% endmacro %}
+
+
+{#-
+  No pass follows the low parts, so a group has not converged if their error still shows in a demeaned column.
+  A column that the effects explain has nothing left to be wrong. `again` has the groups that have low parts.
+-#}
+{% macro _with_convergence(sums, again) %}
+  {% set low = dbt_ols._derive(again, 'again', {
+    'low_error[i]': 'effect_error[i]', 'has_low_converged': 'is_converged'
+  }, keep=[]) %}
+  {% set is_rough = 'any{i: low_error[i] > TRUSTED_ERROR * TRUSTED_ERROR * scale[i] and scale[i] > '
+    ~ dbt_ols._value_rounding('squares[i]') ~ '}' %}
+  {% do return(dbt_ols._derive(dbt_ols._join_sums(sums, low), 'converged', {
+    'is_converged': 'is_converged and (has_low_converged and not ' ~ is_rough ~ ') is not false',
+  }, drop=['low_error', 'has_low_converged'])) %}
+{% endmacro %}

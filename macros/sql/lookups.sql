@@ -1,0 +1,23 @@
+{#-
+  Each of the `rows` with the columns of its row in each of the `tables`, whose last keys are never NULL.
+  A row that a table lacks is left out, or has NULLs for it; if `is_filter`, it is always left out.
+
+  After an inner join DuckDB underestimates the rows, and would hash them all to probe the next table.
+-#}
+{% macro _look_up(rows, tables, name, is_filter=false) %}
+  {% set joined = namespace(rows=rows) %}
+  {% for table in tables %}
+    {% set kind = 'inner' if is_filter or loop.last else 'left' %}
+    {% set joined.rows = dbt_ols._join(joined.rows, table, name, kind, never_null=table.key_names[-1:]) %}
+  {% endfor %}
+  {% do return(joined.rows) %}
+{% endmacro %}
+
+
+{#-
+  The same rows, as a table for `_look_up`. Without statistics, as on a data frame, DuckDB takes the table for as large
+  as the rows. A condition on a column that is always `positive` lowers its estimate.
+-#}
+{% macro _as_lookup(table, positive) %}
+  {% do return(dbt_ols._derive(table, 'table', keep=table.columns, where=positive ~ ' > 0')) %}
+{% endmacro %}
