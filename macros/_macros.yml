@@ -212,6 +212,32 @@ macros:
         type: any
         description: How far back each such fit reaches, as a whole number or text such as '28 days'.
 
+  - name: event_study
+    description: The effect of a change that units got at different times, by distance from the start.
+    arguments:
+      - *data
+      - *y
+      - name: unit
+        type: string
+        description: What gets the change, such as a store.
+      - name: period
+        type: string
+        description: A number, date or timestamp. The data has at most one row for each unit and period.
+      - name: treated
+        type: string
+        description: Whether the unit has the change in this period. It stays true once it is.
+      - name: before
+        type: int
+        description: How many periods before the start to show.
+      - name: after
+        type: int
+        description: How many periods after the start to show.
+      - *group_by
+      - name: pooled
+        type: bool
+        description: True gives one row for the periods before the start, and one for those from it on.
+      - *level
+
   - name: parse_number
     description: Text as a DOUBLE. Blank and NA are NULL, and other text that is not a number is an error.
     arguments:

@@ -31,6 +31,7 @@
       'loo_rmse', 'fit_status',
     ],
     'line': ['x', 'x_time'] + predict,
+    'event_study': ['periods_since', 'phase', 'n_treated'] + test + ['fit_status'],
   }) %}
 {% endmacro %}
 
