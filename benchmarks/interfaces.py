@@ -100,7 +100,7 @@ def _report(table: Table, draws: bool) -> Iterator[Job]:
 
 
 def command(_: Compiler) -> Cases:
-    # The search for totals reads a column of text, even one that the model does not.
+    # The rule on totals reads a column of text, even one that the model does not.
     labelled = replace(ORDINARY, edit="* replace ('store ' || g as g)")
     for table, file_format, note in [
         (Table(20, 1), "csv", ""),

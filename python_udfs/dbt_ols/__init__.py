@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 from dbt_ols.udfs import register
 
 if TYPE_CHECKING:
-    from dbt_ols.api import Fit, fit
+    from dbt_ols.api.fit import Fit, fit
     from dbt_ols.errors import Error
     from dbt_ols.files.file import File
 
 __all__ = ["Error", "File", "Fit", "fit", "register"]
 
-_HOMES = {"Error": "errors", "File": "files.file", "Fit": "api", "fit": "api"}
+_HOMES = {"Error": "errors", "File": "files.file", "Fit": "api.fit", "fit": "api.fit"}
 
 if not TYPE_CHECKING:
 

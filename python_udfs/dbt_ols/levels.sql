@@ -36,7 +36,7 @@
       )
       else '[' || string_agg(
         if(is_number, label, cast(to_json(label) as varchar)), ', '
-        order by is_reference desc, try_cast(label as double), value
+        order by is_reference desc, try_cast(label as double) asc, value asc
       ) || ']'
     end
   from found

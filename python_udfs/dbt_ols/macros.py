@@ -67,6 +67,11 @@ def output_columns() -> dict[str, list[str]]:
     return dict(call("_output_columns"))
 
 
+def number_in(text: str) -> str:
+    """SQL for the number that some text spells by the macros' rules, or NULL."""
+    return str(call("_engine")["from_text"].format(text))
+
+
 class _ReturnError(Exception):
     """How dbt's `return` leaves a macro."""
 

@@ -186,11 +186,11 @@ def test_levels_may_be_listed_or_given_a_reference(sales):
 
 def test_a_file_is_scored_with_the_types_that_were_fitted(sales, tmp_path):
     fit = dbt_ols.fit(sales, "units", "price", group_by="shop")
-    (tmp_path / "plans.csv").write_text("shop;price\n3;2,5\n")
+    (tmp_path / "plans.csv").write_text("shop;price\n3;2,500\n")
     [predicted] = fit.predict(dbt_ols.File(tmp_path / "plans.csv", decimal=",")).df().predicted
     line = np.polyfit(*sales.query("shop == 3")[["price", "units"]].T.to_numpy(), 1)
     assert predicted == approx(np.polyval(line, 2.5))
-    with pytest.raises(dbt_ols.Error, match=r"line 2: `price` holds '2,5'.*Pass decimal=','"):
+    with pytest.raises(dbt_ols.Error, match=r"'2,500' can be read in two ways. Pass decimal=','"):
         fit.predict(tmp_path / "plans.csv")
 
 

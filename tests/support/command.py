@@ -57,13 +57,23 @@ def call(*arguments, **options):
 
 
 def write_workbook(path, **sheets):
-    """The least that makes an .xlsx file. Text that starts with # is an error value."""
+    """The least that makes an .xlsx file.
+
+    Text that starts with # is an error value, and with = a formula without a value. The cell ^ is
+    merged with the one above. A sheet named Hidden is hidden, and one named Chart is a chart.
+    """
 
     def cell(place, value):
         if isinstance(value, datetime.date):
             return f'<c r="{place}" s="1"><v>{(value - datetime.date(1899, 12, 30)).days}</v></c>'
+        if isinstance(value, datetime.timedelta):
+            return f'<c r="{place}" s="2"><v>{value / datetime.timedelta(1)}</v></c>'
+        if value in (None, "^"):
+            return ""
         if not isinstance(value, str):
-            return "" if value is None else f'<c r="{place}"><v>{value!r}</v></c>'
+            return f'<c r="{place}"><v>{value!r}</v></c>'
+        if value.startswith("="):
+            return f'<c r="{place}"><f>{value[1:]}</f><v/></c>'
         if value.startswith("#"):
             return f'<c r="{place}" t="e"><v>{value}</v></c>'
         return f'<c r="{place}" t="inlineStr"><is><t>{html.escape(value)}</t></is></c>'
@@ -74,21 +84,28 @@ def write_workbook(path, **sheets):
 
     kinds = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 
-    def links(kind, folder, names):
-        link = f'<Relationship Id="{{0}}" Type="{kinds}/{kind}" Target="{folder}/{{0}}.xml"/>'
-        return f"<Relationships>{''.join(map(link.format, names))}</Relationships>"
+    def link(name, kind, path):
+        return f'<Relationship Id="{name}" Type="{kinds}/{kind}" Target="{path}"/>'
 
-    listed = "".join(f'<sheet name="{name}" r:id="{name}"/>' for name in sheets)
-    parts = {
-        "_rels/.rels": links("officeDocument", "xl", ["workbook"]),
-        "xl/workbook.xml": f'<workbook xmlns:r="{kinds}"><sheets>{listed}</sheets></workbook>',
-        "xl/_rels/workbook.xml.rels": links("worksheet", "worksheets", sheets),
-        "xl/styles.xml": '<styleSheet><cellXfs><xf numFmtId="0"/><xf numFmtId="14"/></cellXfs>'
-        "</styleSheet>",
-    }
-    for name, rows in sheets.items():
+    parts, listed, links = {}, "", ""
+    for place, (name, rows) in enumerate(sheets.items(), 1):
+        kind = "chartsheet" if name == "Chart" else "worksheet"
+        state = "hidden" if name == "Hidden" else "visible"
         body = "".join(row(number, values) for number, values in enumerate(rows, 1))
-        parts[f"xl/worksheets/{name}.xml"] = f"<worksheet><sheetData>{body}</sheetData></worksheet>"
+        merged = (n for n, values in enumerate(rows) if values[:1] == ["^"])
+        merges = "".join(f'<mergeCell ref="A{n}:A{n + 1}"/>' for n in merged)
+        content = f"<sheetData>{body}</sheetData><mergeCells>{merges}</mergeCells>"
+        parts[f"xl/{kind}s/sheet{place}.xml"] = f"<{kind}>{content}</{kind}>"
+        listed += f'<sheet name="{name}" state="{state}" r:id="{name}"/>'
+        links += link(name, kind, f"{kind}s/sheet{place}.xml")
+    formats = "".join(f'<xf numFmtId="{number}"/>' for number in (0, 14, 46))
+    book = link("book", "officeDocument", "xl/workbook.xml")
+    parts |= {
+        "_rels/.rels": f"<Relationships>{book}</Relationships>",
+        "xl/workbook.xml": f'<workbook xmlns:r="{kinds}"><sheets>{listed}</sheets></workbook>',
+        "xl/_rels/workbook.xml.rels": f"<Relationships>{links}</Relationships>",
+        "xl/styles.xml": f"<styleSheet><cellXfs>{formats}</cellXfs></styleSheet>",
+    }
     with zipfile.ZipFile(path, "w") as archive:
         for name, text in parts.items():
             archive.writestr(name, text)

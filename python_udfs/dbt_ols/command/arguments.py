@@ -73,21 +73,23 @@ def _fit(command: ArgumentParser) -> None:
     add("--order-by", metavar="T", help="the time order, for --std-errors hac")
     add("--lags", type=int, metavar="N", help="how far errors are correlated, for --std-errors hac")
     add("--ridge", **_repeated("PENALTY"), type=_penalty, help="one penalty, or one per --x")
+    add("--keep-totals", action="store_true", help="fit rows that are labelled as totals")
     add("--format", choices=["table", "csv", "json"], default="table", help="default: table")
     add("--out", type=Path, metavar="DIR", help="keep a dbt project and report.html here")
 
     add = command.add_argument_group("reading CSV and Excel").add_argument
     add("--delimiter", metavar="CHAR", help=r"default: whichever of , ; \t | is in the header")
-    add("--decimal", choices=[".", ","], metavar="CHAR", help="'.' (the default) or ','")
-    add("--thousands", metavar="MARK", help="such as ',' in 1,719.0")
+    add(
+        "--decimal",
+        choices=[".", ","],
+        metavar="CHAR",
+        help="'.' or ',', if the file does not show",
+    )
     add("--missing", action=_Mark, metavar="MARK", help="a missing value's mark (repeatable)")
-    add("--date-format", metavar="FORMAT", help="such as '%%d/%%m/%%Y' (default: year first)")
+    add("--date-format", metavar="FORMAT", help="such as '%%d/%%m/%%Y', if the file does not show")
     add("--encoding", metavar="NAME", help="utf-8 (the default), cp1252, utf-16 or another")
-    add("--skip", type=int, metavar="N", help="the number of lines above the header")
-    add("--skip-last", type=int, metavar="N", help="the number of lines of totals or notes below")
-    add("--keep-totals", action="store_const", const=True, help="fit rows that look like totals")
-    add("--tidy-lines", action="store_const", const=True, help="accept mixed line ends")
-    add("--sheet", metavar="NAME", help="default: the first")
+    add("--skip-last", type=int, metavar="N", help="how many lines to leave out at the end")
+    add("--sheet", metavar="NAME", help="default: the first that is shown")
 
 
 def _report(command: ArgumentParser) -> None:

@@ -5,19 +5,20 @@ from argparse import Namespace
 from contextlib import nullcontext
 from dataclasses import fields
 
-from dbt_ols import api, sql
+from dbt_ols.api import fit as api
 from dbt_ols.command import formats
 from dbt_ols.command.folder import new_folder
 from dbt_ols.command.progress import progress
 from dbt_ols.command.project import build_project
 from dbt_ols.command.signals import SIGNALS
+from dbt_ols.core import sql
+from dbt_ols.core.interrupts import interrupting
 from dbt_ols.errors import Error, Option
 from dbt_ols.files.file import File
-from dbt_ols.interrupts import interrupting
 
 PASSED_ON = (
     *("y", "x", "group_by", "intercept", "weights", "categorical", "absorb", "frequency"),
-    *("std_errors", "cluster", "order_by", "lags"),
+    *("std_errors", "cluster", "order_by", "lags", "keep_totals"),
 )
 
 

@@ -3,8 +3,8 @@
 import re
 import shlex
 
+from dbt_ols.core.wording import printable
 from dbt_ols.errors import Error, Option
-from dbt_ols.wording import printable
 
 ARGUMENTS = (
     "x|y|categorical|reference|group_by|absorb|weights|frequency"

@@ -8,11 +8,11 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from dbt_ols import macros
-from dbt_ols.api import Fit
+from dbt_ols.api.fit import Fit
 from dbt_ols.command.jinja import jinja_text, jinja_value
+from dbt_ols.core.specification import Specification, find
+from dbt_ols.core.sql import column_types, literal
 from dbt_ols.errors import Error
-from dbt_ols.specification import Specification, find
-from dbt_ols.sql import column_types, literal
 
 TEMPLATE = Path(__file__).parent / "template"
 VIEW = "{{ config(materialized='view') }}\n\n"

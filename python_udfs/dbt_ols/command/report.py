@@ -6,13 +6,14 @@ from argparse import Namespace
 from dataclasses import replace
 from typing import Any
 
-from dbt_ols import macros, sql
+from dbt_ols import macros
 from dbt_ols.command.progress import progress
 from dbt_ols.command.signals import SIGNALS
+from dbt_ols.core import sql
+from dbt_ols.core.interrupts import interrupting
+from dbt_ols.core.specification import Specification, UnknownColumnError, Variable, find
+from dbt_ols.core.stored import StoredFit
 from dbt_ols.errors import Error
-from dbt_ols.interrupts import interrupting
-from dbt_ols.specification import Specification, UnknownColumnError, Variable, find
-from dbt_ols.stored import StoredFit
 
 
 def run(args: Namespace) -> str:

@@ -1,4 +1,4 @@
-"""A data file, and the options that say how it was saved."""
+"""A data file, and the options that settle what the file itself cannot."""
 
 import codecs
 import os
@@ -10,8 +10,7 @@ from dbt_ols.errors import Error, Option
 
 STANDARD_INPUT = "-"
 PARQUET = (".parquet", ".pq")
-WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
-THOUSANDS = (",", ".", " ", "'", "_")
+WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
 
 @dataclass(frozen=True)
@@ -22,15 +21,11 @@ class File:
     _: KW_ONLY
     delimiter: str | None = None
     decimal: str | None = None
-    thousands: str | None = None
     missing: str | Sequence[str] | None = None
     date_format: str | None = None
     encoding: str | None = None
-    skip: int | None = None
     skip_last: int | None = None
-    keep_totals: bool | None = None
     sheet: str | None = None
-    tidy_lines: bool | None = None
 
     @property
     def location(self) -> Path:
@@ -53,10 +48,6 @@ class File:
         return "\t" if self.delimiter == r"\t" else self.delimiter
 
     @property
-    def decimal_mark(self) -> str:
-        return self.decimal or ("," if self.thousands == "." else ".")
-
-    @property
     def missing_marks(self) -> list[str]:
         marks = [self.missing] if isinstance(self.missing, str) else self.missing or []
         return [str(mark).strip() for mark in marks]
@@ -75,7 +66,7 @@ class File:
         if not self.is_standard_input and not self.location.is_file():
             raise Error(f"{self.path} is not a file.")
         if self.is_parquet:
-            kind, unused = "Parquet", [f.name for f in fields(self)[1:] if f.name != "keep_totals"]
+            kind, unused = "Parquet", [field.name for field in fields(self)[1:]]
         elif self.is_workbook:
             kind, unused = "a workbook", ["delimiter", "encoding"]
         else:
@@ -86,14 +77,18 @@ class File:
 
         rules = [
             ("delimiter", self.separator is None or len(self.separator) == 1, "one character"),
-            ("decimal", self.decimal_mark in (".", ","), "'.' or ','"),
-            ("thousands", self.thousands in (None, *THOUSANDS), f"one of {list(THOUSANDS)}"),
-            ("thousands", self.thousands != self.decimal_mark, "another mark than the decimal one"),
-            # A cell's own number and the same digits as text cannot be told apart.
-            ("thousands", not (self.is_workbook and self.thousands == "."), "no '.' in a workbook"),
-            ("skip", (self.skip or 0) >= 0, "a number of lines, 0 or more"),
+            ("decimal", self.decimal in (None, ".", ","), "'.' or ','"),
             ("skip_last", (self.skip_last or 0) >= 0, "a number of lines, 0 or more"),
         ]
         for name, is_met, wanted in rules:
             if not is_met:
                 raise Error(Option(name), f" takes {wanted}.")
+
+    def not_text(self) -> Error:
+        problem = f"{self.path} is not {self.codec.upper()} text."
+        formats = " The formats that can be read are CSV, Excel (.xlsx) and Parquet (.parquet)."
+        other = [
+            " For CSV in another encoding, such as cp1252 or utf-16, pass ",
+            Option("encoding"),
+        ]
+        return Error(problem, formats, *([] if self.encoding else [*other, "."]))

@@ -2,15 +2,14 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 
+from dbt_ols.core.specification import Specification
+from dbt_ols.core.sql import Connection, identifier
 from dbt_ols.files import cells
 from dbt_ols.files.cells import Kind
 from dbt_ols.files.file import File
-from dbt_ols.specification import Specification, Variable
-from dbt_ols.sql import Connection, identifier, literal
 
-SQL_TYPES = {"number": "double", "text": "varchar"}
+SQL_TYPES = {"number": "double", "text": "varchar", "code": "varchar"}
 
 
 def choose(
@@ -20,12 +19,13 @@ def choose(
     kinds: dict[str, Kind] = {}
     likeliest: dict[str, Kind] = {}
     for name in columns:
-        if is_label(name, spec):
-            kinds[name], likeliest[name] = "text", "number"  # 01 is not 1
-            continue
         likeliest[name], suits_all = _likeliest(connection, sample, identifier(name), file)
-        is_quantity = any(v.is_column(name) for v in spec.numbers)
-        kinds[name] = likeliest[name] if suits_all or is_quantity else "text"
+        if is_label(name, spec):
+            # NA is a missing number among numbers, and may be a region among words.
+            kinds[name] = "code" if suits_all and likeliest[name] != "boolean" else "text"
+        else:
+            is_quantity = any(v.is_column(name) for v in spec.numbers)
+            kinds[name] = likeliest[name] if suits_all or is_quantity else "text"
 
     # An expression says what it needs: `ln(price)` a number, and `left(zip, 2)` text.
     for variable in spec.variables:
@@ -40,16 +40,25 @@ def is_label(name: str, spec: Specification) -> bool:
     return any(v.is_column(name) for v in spec.labels) and not is_computed_with
 
 
-def of_type(column_type: str) -> Kind:
-    """The kind that matches a column of the rows that were fitted."""
+def as_fitted(kinds: dict[str, Kind], fitted_types: dict[str, str]) -> dict[str, Kind]:
+    """The kinds that match the columns of the rows that were fitted."""
     patterns: dict[Kind, str] = {
         "number": "[A-Z]*INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL.*",
         "date": "DATE",
         "timestamptz": "TIMESTAMP.*ZONE",
         "timestamp": "TIMESTAMP.*",
         "boolean": "BOOLEAN",
+        "text": "(?s).*",
     }
-    return next((k for k, p in patterns.items() if re.fullmatch(p, column_type)), "text")
+    types = {name.lower(): kind for name, kind in fitted_types.items()}
+    found = {
+        name: next(
+            k for k, pattern in patterns.items() if re.fullmatch(pattern, types[name.lower()])
+        )
+        for name in kinds
+        if name.lower() in types
+    }
+    return {name: kind for name, kind in found.items() if (kind, kinds[name]) != ("text", "code")}
 
 
 def typed(kinds: Mapping[str, Kind]) -> str:
@@ -58,33 +67,12 @@ def typed(kinds: Mapping[str, Kind]) -> str:
     return f"(select {', '.join(items) or 1})"
 
 
-def with_own_labels(
-    connection: Connection, sample: str, kinds: dict[str, Kind], spec: Specification
-) -> Specification:
-    """A Yes/No column that is computed with is a boolean, and is still shown as Yes and No."""
-
-    def labelled(variable: Variable) -> Variable:
-        if not any(kind == "boolean" and variable.is_column(n) for n, kind in kinds.items()):
-            return variable
-        column = variable.sql
-        query = f"select try_cast(trim({column}) as boolean), mode(trim({column})) from {sample}"
-        words = {True: "true", False: "false"}
-        words |= dict(connection.execute(f"{query} group by 1").fetchall())
-        yes, no = literal(words[True]), literal(words[False])
-        return replace(
-            variable, sql=f"case when {column} then {yes} when not {column} then {no} end"
-        )
-
-    x = [labelled(v) if v in spec.categories else v for v in spec.x]
-    return replace(spec, x=x, group_by=list(map(labelled, spec.group_by)))
-
-
 def _likeliest(connection: Connection, sample: str, column: str, file: File) -> tuple[Kind, bool]:
     """The kind that most of the values have, and whether all do."""
     candidates: list[Kind] = ["number", "date", "timestamp", "boolean"]
-    if file.date_format:
+    if file.date_format:  # it comes first, since 20240131 is a number too
         has_time = re.search("%-?[HI]", file.date_format)
-        candidates = ["timestamp" if has_time else "date", "number", "boolean"]
+        candidates = ["timestamp" if has_time else "date", "number", "timestamp", "boolean"]
     present = f"from {sample} where not {cells.is_missing(column, file)}"
     counts: dict[Kind, int] = {}
     for kind in candidates:
@@ -93,7 +81,7 @@ def _likeliest(connection: Connection, sample: str, column: str, file: File) -> 
         if counts[kind] == total:
             break
     best = max(counts, key=counts.__getitem__) if any(counts.values()) else "number"
-    suits_all = counts.get(best, 0) == total
+    suits_all = counts.get(best, 0) == total > 0
     if best == "timestamp":
         query = f"select bool_or(regexp_full_match({column}, '{cells.UTC_OFFSET}')) {present}"
         best = "timestamptz" if connection.execute(query).fetchall()[0][0] else best

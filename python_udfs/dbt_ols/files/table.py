@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
+from dbt_ols.core.specification import spelling
+from dbt_ols.core.sql import literal
 from dbt_ols.errors import Error, Option
 from dbt_ols.files.file import File
-from dbt_ols.files.text import DUCKDB_ENCODINGS, Text, has_content
-from dbt_ols.specification import spelling
-from dbt_ols.sql import literal
+from dbt_ols.files.text import DUCKDB_ENCODINGS, Text
 
 DELIMITERS = ",;\t|"
-HEAD_LINES = 200
+HEAD_LINES = 500
 LONGEST_FIELD = 2_000_000  # DuckDB's limit for a line
 SHOWN_CHARACTERS = 60
 
@@ -29,24 +29,18 @@ class Record:
     cells: list[str]
 
     @property
-    def line_end(self) -> str:
-        return self.text[len(self.text.rstrip("\r\n")) :]
-
-    @property
     def n_filled(self) -> int:
         return sum(bool(cell.strip()) for cell in self.cells)
 
     def __str__(self) -> str:
-        return f"line {self.line} ({excerpt(self.text)})"
-
-
-def excerpt(row: str) -> str:
-    text = row.rstrip("\r\n")
-    return repr(text if len(text) <= SHOWN_CHARACTERS else text[:SHOWN_CHARACTERS] + "…")
+        text = self.text.rstrip("\r\n")
+        shown = text if len(text) <= SHOWN_CHARACTERS else text[:SHOWN_CHARACTERS] + "…"
+        return f"line {self.line} ({shown!r})"
 
 
 @dataclass(frozen=True)
 class Table:
+    file: File
     text: Text
     delimiter: str
     header: Record
@@ -56,65 +50,57 @@ class Table:
         options = {"delim": literal(self.delimiter), "skip": str(self.header.index)}
         options |= {"header": "true", "quote": "'\"'", "escape": "'\"'", "comment": "''"}
         options |= {"encoding": literal(DUCKDB_ENCODINGS[self.text.codec]), "all_varchar": "true"}
-        if "\n" in "".join(self.header.cells) and self.header.line_end:
-            options["new_line"] = repr(self.header.line_end)
+        header = self.header.text.rstrip("\r\n")
+        if "\n" in header and header != self.header.text:
+            options["new_line"] = repr(self.header.text.removeprefix(header))
         return reader_call("read_csv", self.text.path, options)
 
     def rows(self) -> Iterator[Record]:
         return islice(records(self.text.lines(), self.delimiter), self.header.index + 1, None)
 
-    def last_row(self) -> Record | None:
-        """Its cells only: `numbered` finds its place."""
-        return next(records([self.text.last_line()], self.delimiter), None)
+    def row_with(self, position: int, value: str) -> Record | None:
+        """The first. Python reads slowly, so this is for after a failure."""
+        wanted = [value.strip()]
+        return next(
+            (r for r in self.rows() if [c.strip() for c in r.cells[position:][:1]] == wanted), None
+        )
 
-    def numbered_last_row(self) -> Record:
-        return max((r for r in self.rows() if has_content(r.text)), key=lambda row: row.line)
+    def skipping_from(self, row: Record) -> Option:
+        """The option that leaves out this row and every line below it."""
+        n_lines = sum(1 for _ in self.text.lines()) + (self.file.skip_last or 0)
+        return Option("skip_last", n_lines - row.line + 1)
 
-    def check_lines(self, limit: int | None = None) -> None:
-        """Name the first line that does not suit the header. Python reads slowly, hence `limit`."""
+    def check_lines(self) -> None:
+        """Name the first line that does not suit the header."""
         width = len(self.header.cells)
-        for row in islice(self.rows(), limit):
-            if row.line_end not in ("", self.header.line_end):
-                raise Error(
-                    f"{row} ends in {row.line_end!r}, and the header in {self.header.line_end!r}."
-                    " For mixed line ends, pass ",
-                    Option("tidy_lines", True),
-                    ".",
+        for row in self.rows():
+            found = len(row.cells)
+            if row.text.count('"') % 2 and found != width:
+                raise Error(f"{row} opens a quote that is not closed. Correct the line.")
+            problem = f"{row} has {found} field{'s' * (found != 1)}, and the header has {width}."
+            if any(row.cells[width:]):
+                remedy = (
+                    "Name every column, and put quotes around a value that holds the separator."
                 )
-            if row.cells and (len(row.cells) < width or any(row.cells[width:])):
-                raise self._wrong_width(row)
-
-    def _wrong_width(self, row: Record) -> Error:
-        width, found = len(self.header.cells), len(row.cells)
-        problem = f"{row} has {found} field{'s' * (found != 1)}, and the header has {width}."
-        rest = [r for r in self.rows() if r.index >= row.index and has_content(r.text)]
-        if row.text.count('"') % 2:
-            return Error(f"{row} opens a quote that is not closed. Correct the line.")
-        if row.text.isspace():
-            return Error(f"{row} has only spaces. Pass ", Option("tidy_lines", True), ".")
-        if not has_content(row.text):
-            return Error(f"{problem} Delete the line.")
-        if found > width and row.index == self.header.index + 1:
-            return Error(
-                f"{problem} If the header is {found - width} name{'s' * (found > width + 1)} short,"
-                " name every column. If a value holds the separator, put it in quotes."
-            )
-        if found < width and all(len(r.cells) < width for r in rest):
-            skip_last = Option("skip_last", len(rest))
-            return Error(f"{problem} If the table ends above it, pass ", skip_last, ".")
-        return Error(f"{problem} Correct the line.")
+                raise Error(f"{problem} {remedy}")
+            if 0 < found < width:
+                remedy = "Correct the line, or if the table ends above it, pass"
+                raise Error(f"{problem} {remedy} ", self.skipping_from(row), ".")
 
 
 def find_table(text: Text, file: File, names: Collection[str]) -> Table:
     """The header is the first line that has the most of the model's `names`."""
-    head = list(islice(text.lines(), (file.skip or 0) + HEAD_LINES))
-    tables = []
-    for delimiter in "," if file.is_workbook else file.separator or DELIMITERS:
-        lines = (r for r in records(head, delimiter) if r.line > (file.skip or 0) and r.n_filled)
-        headers = islice(lines, None if file.skip is None else 1)
-        tables += [Table(text, delimiter, header) for header in headers]
+    head = list(islice(text.lines(), HEAD_LINES))
+    if "\0\0" in "".join(head):
+        raise file.not_text()
+    tables = [
+        Table(file, text, delimiter, record)
+        for delimiter in ("," if file.is_workbook else file.separator or DELIMITERS)
+        for record in records(head, delimiter)
+        if record.n_filled
+    ]
     if not tables:
-        raise Error(f"{file.path} has no header line{' below those skipped' * bool(file.skip)}.")
+        raise Error(f"{file.path} has no header line.")
 
     def merit(table: Table) -> tuple[int, ...]:
         header = table.header

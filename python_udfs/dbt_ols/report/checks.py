@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from dbt_ols.specification import Specification
-from dbt_ols.sql import Row
-from dbt_ols.wording import number, p_value
+from dbt_ols.core.specification import Specification
+from dbt_ols.core.sql import Row
+from dbt_ols.core.wording import number, p_value
 
 # Strict, since a page may hold dozens of tests.
 ALPHA = 0.01

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 import duckdb
 
 from dbt_ols import macros
-from dbt_ols.errors import cause
-from dbt_ols.expressions import enclosed
-from dbt_ols.specification import Specification, Variable
-from dbt_ols.sql import (
+from dbt_ols.core.expressions import enclosed
+from dbt_ols.core.specification import Specification, Variable
+from dbt_ols.core.sql import (
     Row,
+    ascending,
     column_types,
     fetch,
     identifier,
@@ -18,8 +18,9 @@ from dbt_ols.sql import (
     natural_order,
     same_values,
 )
-from dbt_ols.sql import store as store_temporarily
-from dbt_ols.stored import StoredFit
+from dbt_ols.core.sql import store as store_temporarily
+from dbt_ols.core.stored import StoredFit
+from dbt_ols.errors import cause
 
 MAX_PANELS = 12
 MAX_POINTS = 1000  # per panel
@@ -167,7 +168,7 @@ class _Queries:
         return self._placed(self.data, MAX_PANELS, [enclosed(v.sql) for v in self.spec.group_by])
 
     def _in_order(self, relation: str, most: int, *last: str) -> list[Row]:
-        order = ", ".join([*natural_order(self.keys), PLACE, *last])
+        order = ", ".join([*natural_order(self.keys), *ascending([PLACE, *last])])
         return self._fetch(f"from {self._placed(relation, most)} order by {order}")
 
     def _fits(self) -> list[Row]:
@@ -234,7 +235,7 @@ class _Queries:
         )"""
         scored = self.listed.score("predict", steps, ready, level=self.level, prefix=PREFIX)
         columns = f"{PLACE}, columns('^{PREFIX}(x|pred.*|conf.*)$') as '\\1'"
-        return Answer(self._fetch(f"select {columns} from {scored} order by {PREFIX}x"))
+        return Answer(self._fetch(f"select {columns} from {scored} order by {PREFIX}x asc"))
 
     def _diagnoses(self, order: Variable | None) -> Answer:
         spec = replace(self.spec.for_reading("y", "weights", "frequency"), order_by=order)
@@ -244,7 +245,7 @@ class _Queries:
     def _comparison(self, category: str) -> Answer:
         """From the whole fit, since p-values are adjusted over every group."""
         compared = self._keyed(self.fit).ask("compare", by=category, level=self.level)
-        return self._answer(compared, *natural_order(["compared_level"]))
+        return self._answer(compared, "try_cast(compared_level as double)", "compared_level")
 
     def _answer(self, relation: str, *order: str) -> Answer:
         try:
@@ -259,7 +260,7 @@ class _Queries:
                 max(estimate) as highest, arg_max(level, estimate) as highest_level
             from {self._placed(self._keyed(self.listed).ask("effects"), MAX_PANELS)}
             group by {PLACE}, {LABEL}, effect
-            order by {", ".join(natural_order([LABEL]))}, {PLACE}, effect
+            order by {", ".join(natural_order([LABEL]))}, {PLACE} asc, effect asc
         """)
 
     def _statuses(self) -> list[Row]:
@@ -270,5 +271,5 @@ class _Queries:
                 min({example}, {MAX_NAMED_GROUPS}) as examples, min(dropped_terms) as dropped_terms
             from {self.fit.table}
             group by fit_status, fit_status = 'collinear' and dropped_terms is null
-            order by count(*) desc, fit_status, min(dropped_terms)
+            order by count(*) desc, fit_status asc, min(dropped_terms) asc
         """)

@@ -15,10 +15,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
+from dbt_ols.core.specification import Specification
+from dbt_ols.core.sql import Row
+from dbt_ols.core.wording import number, percent, printable, r_squared
 from dbt_ols.report.content import MAX_POINTS, Content, Panel
-from dbt_ols.specification import Specification
-from dbt_ols.sql import Row
-from dbt_ols.wording import number, percent, printable, r_squared
 
 MAX_TERMS = 12
 INK, GREY, BLUE, ORANGE = "#1f2933", "#616e7c", "#1f66ad", "#c2570c"

@@ -4,11 +4,11 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from dbt_ols import wording
+from dbt_ols.core import wording
+from dbt_ols.core.interrupts import interrupting
+from dbt_ols.core.stored import StoredFit
 from dbt_ols.errors import Error, short_errors
-from dbt_ols.interrupts import interrupting
 from dbt_ols.report import checks, content, figures
-from dbt_ols.stored import StoredFit
 
 
 def write(path: Path, fit: StoredFit, data: str, level: float) -> None:

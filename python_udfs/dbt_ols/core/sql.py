@@ -1,7 +1,8 @@
 """DuckDB connections, and any text as SQL that means that text and nothing more."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from itertools import count
 from pathlib import Path
@@ -12,6 +13,7 @@ import duckdb
 Connection = duckdb.DuckDBPyConnection
 Row = dict[str, Any]
 
+GIVEN = "dbt_ols_given"
 _NUMBERS = count(1)
 
 
@@ -26,16 +28,6 @@ def connect(database: Path | None = None) -> Connection:
     return connection
 
 
-def ask_duckdb(query: str) -> list[tuple[Any, ...]]:
-    """The rows of a query that reads no table."""
-    return _idle_connection().cursor().execute(query).fetchall()
-
-
-@cache
-def _idle_connection() -> Connection:
-    return connect()
-
-
 def new_name(purpose: str) -> str:
     """A name for a temporary table, which several fits on one connection do not share."""
     return f"dbt_ols_{purpose}_{next(_NUMBERS)}"
@@ -46,6 +38,24 @@ def store(connection: Connection, purpose: str, query: str, kind: str = "table")
     name = new_name(purpose)
     connection.execute(f"create temp {kind} {name} as {query}")
     return name
+
+
+@contextmanager
+def named(connection: Connection, relation: duckdb.DuckDBPyRelation) -> Iterator[str]:
+    """The relation as a view, for as long as the block runs."""
+    name = new_name("given")
+    connection.register(name, relation)
+    try:
+        yield name
+    finally:
+        connection.unregister(name)
+
+
+def over(
+    connection: Connection, query: str, dbt_ols_given: duckdb.DuckDBPyRelation | None
+) -> duckdb.DuckDBPyRelation:
+    """A query that reads `GIVEN`. DuckDB finds that among the variables here, and keeps it."""
+    return connection.sql(query)
 
 
 def fetch(connection: Connection, query: str) -> list[Row]:
@@ -76,7 +86,7 @@ def quoted(name: str) -> str:
 @cache
 def _keywords() -> set[str]:
     query = "select keyword_name from duckdb_keywords() where keyword_category <> 'unreserved'"
-    return {name for (name,) in ask_duckdb(query)}
+    return {name for (name,) in connect().execute(query).fetchall()}
 
 
 def literal(text: str) -> str:
@@ -90,7 +100,12 @@ def literals(texts: Iterable[str]) -> str:
 def natural_order(columns: Iterable[str]) -> list[str]:
     """Sort keys that put 2 before 10, even where they are text."""
     names = map(identifier, columns)
-    return [key for c in names for key in (f"try_cast(cast({c} as varchar) as double)", c)]
+    return ascending(k for c in names for k in (f"try_cast(cast({c} as varchar) as double)", c))
+
+
+def ascending(keys: Iterable[str]) -> list[str]:
+    """Spelled out, since a user's connection may sort the other way by default."""
+    return [f"{key} asc nulls last" for key in keys]
 
 
 def same_values(left: Iterable[str], right: Iterable[str]) -> str:

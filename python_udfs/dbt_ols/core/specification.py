@@ -1,5 +1,6 @@
 """What to fit: the arguments as they were typed, and then as SQL on the columns of the data."""
 
+import datetime
 import unicodedata
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -7,13 +8,15 @@ from typing import Any, Self
 
 import duckdb
 
-from dbt_ols import expressions, macros
+from dbt_ols import macros
+from dbt_ols.core import expressions
+from dbt_ols.core.sql import Connection, column_types, identifier, quoted
 from dbt_ols.errors import Error, Option, cause
-from dbt_ols.sql import Connection, column_types, identifier, quoted
 
 Expressions = str | Sequence[str] | Mapping[str, str]
 Levels = Mapping[str, Iterable[object] | None]
 
+STUDIES = ("backtest", "event_study")
 WRONG_SQL = (duckdb.ParserException, duckdb.BinderException, duckdb.CatalogException)
 SHORTEST_NUMERIC_NAME = 3  # beside a column, 2 is a number even if a column is called 2
 
@@ -26,7 +29,7 @@ class Variable:
     sql: str
 
     def reads(self, columns: Iterable[str]) -> list[str]:
-        mentioned = expressions.parts(self.sql).columns
+        mentioned = expressions.columns_in(self.sql)
         return [column for column in columns if column.lower() in mentioned]
 
     def is_column(self, column: str) -> bool:
@@ -55,6 +58,7 @@ class Specification:
     order_by: Variable | None = None
     categorical: dict[str, list[object] | None] = field(default_factory=dict)
     options: dict[str, Any] = field(default_factory=dict)
+    verb: str = "fit"
     is_resolved: bool = False
 
     @classmethod
@@ -66,7 +70,7 @@ class Specification:
             categorical = {v.sql: None for v in _many("categorical", categorical)}
         levels = {name: _listed(name, values) for name, values in categorical.items()}
         roles: dict[str, Any] = single | lists
-        options = {name: value for name, value in given.items() if value is not None}
+        options = {name: plain(value) for name, value in given.items() if value is not None}
         return cls(**roles, categorical=levels, options=options)
 
     @property
@@ -103,7 +107,7 @@ class Specification:
         """The `spelling` of every name that may be a column, before the columns are known."""
         texts = [v.sql for v in self.variables] + list(self.categorical)
         texts += [expressions.split_alias(text)[0] for text in texts]
-        texts += [name for text in texts for name in expressions.parts(text).columns]
+        texts += [name for text in texts for name in expressions.columns_in(text)]
         return set(map(spelling, texts))
 
     def for_reading(self, *roles: str) -> Self:
@@ -138,14 +142,14 @@ class Specification:
             if category not in x:
                 x.append(category)
             categorical[category.name] = levels
-        taken = macros.call("_reserved_names")
+        taken = _added_columns(self.verb)
         groups = [_resolve(v, columns, taken, "group_") for v in self.group_by]
         absorb = [_resolve(v, columns) for v in self.absorb]
         for role, variables in (("x", x), ("group_by", groups), ("absorb", absorb)):
             names = [v.name.lower() for v in variables]
             if repeated := [name for name in names if names.count(name) > 1]:
                 raise Error(Option(role), f" has {repeated[0]!r} twice. Keep one.")
-        return replace(
+        spec = replace(
             self,
             y=self.y and _resolve(self.y, columns),
             x=x,
@@ -158,6 +162,18 @@ class Specification:
             categorical=categorical,
             is_resolved=True,
         )
+        spec.refuse_twins(columns)
+        return spec
+
+    def refuse_twins(self, columns: Collection[str]) -> None:
+        """SQL cannot tell `t` from `T`, and would read whichever comes first."""
+        first: dict[str, str] = {}
+        for column in self.reads(columns):
+            if (twin := first.setdefault(column.lower(), column)) != column:
+                raise Error(
+                    f"the columns {twin!r} and {column!r} differ only in letter case, which SQL"
+                    " ignores. Rename one of them."
+                )
 
     def check(self, connection: Connection, relation: str, columns: Collection[str]) -> None:
         """Have DuckDB bind each expression, so that a mistake is reported before any work."""
@@ -199,6 +215,13 @@ def find(name: str, variables: Iterable[Variable]) -> Variable | None:
     return next((v for v in variables if wanted in (spelling(v.name), spelling(v.sql))), None)
 
 
+def _added_columns(verb: str) -> set[str]:
+    """Any verb may read a fit, and none reads a study."""
+    columns = macros.output_columns()
+    verbs = columns.keys() - {*STUDIES} | {verb}
+    return {name for verb in verbs for name in columns[verb]}
+
+
 def _resolve(
     typed: Variable, columns: Collection[str], taken: Collection[str] = (), prefix: str = ""
 ) -> Variable:
@@ -217,7 +240,7 @@ def _resolve(
 
 def _check_reads(variable: Variable, columns: Collection[str]) -> None:
     reads = variable.reads(columns)
-    for word in sorted(expressions.bare_words(variable.sql) & set(columns)):
+    for word in sorted(_whole_words(variable.sql) & set(columns)):
         if word.isdigit() and (not reads or len(word) >= SHORTEST_NUMERIC_NAME):
             raise Error(
                 f"in {variable.sql!r}, {word} is a number. Write {quoted(word)} for the column of"
@@ -225,6 +248,12 @@ def _check_reads(variable: Variable, columns: Collection[str]) -> None:
             )
     if not reads:
         raise UnknownColumnError.of(variable.sql, columns)
+
+
+def _whole_words(sql: str) -> set[str]:
+    """The tokens, less the digits on either side of a decimal point."""
+    words = ["", *expressions.tokens(sql), ""]
+    return {word for i, word in enumerate(words[1:-1]) if "." not in (words[i], words[i + 2])}
 
 
 def _column(text: str, columns: Collection[str]) -> str | None:
@@ -259,4 +288,15 @@ def _listed(name: str, levels: Iterable[object] | None) -> list[object] | None:
             Option("reference", {name: levels}),
             ".",
         )
-    return list(levels.tolist() if hasattr(levels, "tolist") else levels)  # NumPy's are not plain
+    return list(map(plain, levels))
+
+
+def plain(value: Any) -> Any:
+    """An argument as the macros take it: NumPy's values become Python's, and a date its text."""
+    if isinstance(value, Mapping):
+        return {plain(key): plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple | range):
+        return list(map(plain, value))
+    if hasattr(value, "tolist"):
+        return plain(value.tolist())
+    return str(value) if isinstance(value, datetime.date) else value

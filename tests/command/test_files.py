@@ -15,15 +15,18 @@ import pandas as pd
 import pytest
 from pytest import approx
 
-from dbt_ols import Error, File, data, sql
+from dbt_ols import Error, File
+from dbt_ols.api.data import rows_to_fit
 from dbt_ols.command.arguments import parser
 from dbt_ols.command.messages import in_shell_words
+from dbt_ols.core import sql
+from dbt_ols.core.specification import Specification
 from dbt_ols.errors import short_errors
-from dbt_ols.specification import Specification
 from support.command import BIN, call, command_fixture, write_workbook  # noqa: F401
 
 CLEAN = "g,x,y\nsüd,1,2.5\nNA,2,-4\n01,3,NA\n1,4.25,7\n"
 ROWS = [("süd", 1, 2.5), ("NA", 2, -4), ("01", 3, None), ("1", 4.25, 7)]
+STATA = b"r\x02\x01\x00\x03\x00\x04\x00\x00\x00g\x00\x00x\x00\x00y\x00\xf0?"
 SEMICOLONS = CLEAN.replace(",", ";")
 
 
@@ -38,12 +41,12 @@ def read(tmp_path):
         model = ["--x", "x", "--group-by", "g", *([] if "--y" in options else ["--y", "y"])]
         args = parser().parse_args(["fit", str(path), *model, *options])
         file = File(path, **{f.name: getattr(args, f.name) for f in fields(File)[1:]})
-        roles = ("y", "x", "group_by", "categorical", "weights", "cluster")
+        roles = ("y", "x", "group_by", "categorical", "weights", "cluster", "absorb")
         spec = Specification.of(**{role: getattr(args, role) for role in roles})
         connection = sql.connect()
         try:
             with short_errors():
-                rows = data.load(connection, file, spec)
+                rows = rows_to_fit(connection, file, spec, args.keep_totals)
             return connection.execute(f"from {rows.name}").fetchall()
         except Error as error:
             return in_shell_words(error)
@@ -58,15 +61,16 @@ def read(tmp_path):
         pytest.param(SEMICOLONS, [], id="semicolons"),
         pytest.param(CLEAN.replace(",", "\t"), ["--delimiter", r"\t"], id="tabs"),
         pytest.param(CLEAN.replace(",", "~"), ["--delimiter", "~"], id="tildes"),
-        pytest.param(SEMICOLONS.replace(".", ","), ["--decimal", ","], id="decimal commas"),
+        pytest.param(SEMICOLONS.replace(".", ","), [], id="decimal commas"),
         pytest.param("\ufeff" + CLEAN, [], id="BOM"),
         pytest.param(CLEAN.replace("\n", "\r\n"), [], id="CRLF"),
         pytest.param(CLEAN.replace("\nNA", "\n\n,,\nNA") + ",,\n\n", [], id="blank rows"),
         pytest.param("Sales in 2024\n\n" + CLEAN, [], id="title"),
-        pytest.param("Sales in 2024,,\n" + CLEAN, ["--skip", "1"], id="padded title"),
         pytest.param("Sales in 2024,,\n,,\n" + CLEAN, [], id="padded title, found"),
         pytest.param(CLEAN.replace("\n", ",\r\n").replace("y,", 'y,"a\nb"'), [], id="wrapped name"),
-        pytest.param(CLEAN.replace("\nNA", "\r\n  \nNA"), ["--tidy-lines"], id="untidy lines"),
+        pytest.param(CLEAN.replace("\nNA", "\r\n  \nNA"), [], id="untidy lines"),
+        pytest.param(CLEAN.replace("\nNA", "\r\nNA"), [], id="mixed line ends"),
+        pytest.param(CLEAN.replace("\nNA", "\n  \nNA"), [], id="line of spaces"),
         pytest.param(CLEAN.encode("cp1252"), ["--encoding", "cp1252"], id="cp1252"),
         pytest.param(CLEAN.replace("g,x,y", "G,X,Y"), [], id="capitals"),
         pytest.param(CLEAN.replace(",NA", ", n/A "), [], id="another mark"),
@@ -81,24 +85,21 @@ def test_ordinary_forms_give_the_same_rows(read, content, options):
 @pytest.mark.parametrize(
     ("content", "options", "words"),
     [
-        (SEMICOLONS.replace(".", ","), [], ["`x` holds '4,25'", "--decimal"]),
-        ("g;x;y\na;1.234;1\nb;999;2\n", ["--decimal", ","], ["`x` holds '1.234'"]),
+        ("g;x;y\na;1.234;1\nb;999;2\n", [], ["'1.234' can be read in two ways", "--decimal"]),
+        ("g;x;y\na;1.25;1\nb;1,5;2\n", [], ["line 3: `x` holds '1,5'", "--decimal"]),
+        ("g;x;y\na;1.25;1\n", ["--decimal", ","], ["`x` holds '1.25'"]),
         ("g,x,y\na,2024_01,1\n", [], ["`x` holds '2024_01'"]),
         ("g,x,y\na,north,1\n", [], ["`x` holds 'north'", "--categorical"]),
         ("g,x,y\na,01/02/2024,1\na,03/02/2024,2\n", [], ["'01/02/2024'", "--date-format"]),
         ("g,x,y\na,01-02-24,1\n", [], ["'01-02-24'", "--date-format"]),
         ("g,x,y\na,01/02/2024 10:00:00,1\n", [], ["'01/02/2024 10:00:00'", "--date-format"]),
-        ("Sales in 2024,,\n" + CLEAN, ["--skip", "0"], ["'Sales in 2024'", "--skip"]),
-        (CLEAN.replace("\nNA", "\n  \nNA"), [], ["line 3 ('  ')", "--tidy-lines"]),
-        (CLEAN.replace("\nNA", "\r\nNA"), [], ["line 2 ('süd,1,2.5')", "--tidy-lines"]),
-        ("g,x,y\n0,a,1,2\n1,a,2,3\n", [], ["line 2 ('0,a,1,2')", "1 name short"]),
+        ("g,x,y\n0,a,1,2\n1,a,2,3\n", [], ["line 2 ('0,a,1,2')", "Name every column"]),
         (CLEAN.replace("NA,2", '"NA,2'), [], ["line 3", "quote that is not closed"]),
         (CLEAN + CLEAN, [], ["line 6", "repeats the header"]),
         (CLEAN + "süd.,1,2\n", [], ["both 'süd' and 'süd.'", "correct one"]),
         (CLEAN + "\uff2e\uff21,1,2\n", [], ["both 'NA' and '\uff2e\uff21'"]),
         ("", [], ["has no header line"]),
         (CLEAN, ["--sheet", "a"], ["--sheet does not apply to CSV"]),
-        (CLEAN, ["--decimal", ",", "--thousands", ","], ["--thousands takes another mark"]),
         (CLEAN.replace("g,x,y", "g,rain,y"), [], ["'x' is not a column", "'g', 'rain', 'y'"]),
         (CLEAN, ["--x", "ln(x) + z"], ["'ln(x) + z' is not a column", "'g', 'x', 'y'"]),
         *[
@@ -113,6 +114,8 @@ def test_ordinary_forms_give_the_same_rows(read, content, options):
             ["line 6 ('a,1') has 2 fields, and the header has 3"],
         ),
         (CLEAN.encode("latin-1"), [], ["not UTF-8", "--encoding"]),
+        (STATA, [], ["CSV, Excel (.xlsx) and Parquet"]),
+        (STATA, ["--encoding", "cp1252"], ["CSV, Excel (.xlsx) and Parquet"]),
         (CLEAN, ["--encoding", "morse"], ["--encoding takes"]),
     ],
 )
@@ -127,6 +130,7 @@ def test_a_doubtful_file_is_refused_with_the_cause(read, content, options, words
     [
         ("1,2,2.6", ("1", 2, 2.6)),
         ("01,2,NA", ("01", 2, None)),
+        ("1,2,3\r\n  \n1,2,4\r", ("1", 2, 4)),
         ('"a,b",2,3', ("a,b", 2, 3)),
         ("#1,2,3", ("#1", 2, 3)),
     ],
@@ -149,6 +153,7 @@ def test_a_late_short_line_is_named(read):
         ("01/02/2024", ["--date-format", "%m/%d/%Y"], datetime.date(2024, 1, 2)),
         ("1.2.2024 6:30", ["--date-format", "%d.%m.%Y %H:%M"], pd.Timestamp("2024-02-01 06:30")),
         ("2024-02-01T08:30:00+02:00", [], pd.Timestamp("2024-02-01 06:30Z")),
+        ("2025-03-01 09:10:11 -0400", [], pd.Timestamp("2025-03-01 13:10:11Z")),
         ("true", [], True),
     ],
 )
@@ -204,29 +209,19 @@ MONTHS = np.polyfit([0, 31, 60], [1, 2, 4], 1)[0]
     ("lines", "place", "option", "slope"),
     [
         (f"{FOUR} / / Source: a survey", "line 7 ('Source: a survey')", "--skip-last 1", 2.06),
-        (f"{FOUR} / / Source / A survey / / ", "line 7 ('Source')", "--skip-last 2", 2.06),
-        (f"{FOUR} / , / Source: a survey,", "line 7 ('Source: a survey,')", "--skip-last 1", 2.06),
+        (f"{FOUR} / / Source / / A survey", "line 7 ('Source')", "--skip-last 3", 2.06),
+        (f"{FOUR} / , / Source: a survey,", "line 7: `x` holds 'Source", "--skip-last 1", 2.06),
         (f"{FOUR} / Total,20.2", "line 6 ('Total,20.2')", "--skip-last 1", 2.06),
-        (f"{NAMED} / Total,,20.2 / ,,", "line 6 ('Total,,20.2')", "--skip-last 1", 2.06),
-        (f"{NAMED} / Gesamt,10,20.2", "line 6 ('Gesamt,10,20.2')", "--skip-last 1", 2.06),
-        (f"{NAMED} / ,10,20.2", "line 6 (',10,20.2')", "--skip-last 1", 2.06),
-        (NAMED.replace("d,", "Total,"), "line 5 ('Total,", "--skip-last 0", 2.06),
+        (f"{NAMED} / Total,,20.2 / ,,", "line 6 ('Total,,20.2')", "--skip-last 2", 2.06),
+        (NAMED.replace("d,", "Total,"), "line 5 ('Total,", "--keep-totals", 2.06),
         (MARKED.format("?"), "line 3: `y` holds '?'", "--missing '?'", 2.011429),
         (MARKED.format("--"), "line 3: `y` holds '--'", "--missing=--", 2.011429),
+        ('x,y / 1,"1,719" / 2,"2,720"', "line 2: `y` holds '1,719'", "--decimal .", 1001),
+        ('x,y / 1,"1,719" / 2,"2,720"', "line 2: `y` holds '1,719'", "--decimal ,", 1.001),
         (
-            "x;y / 3,5;1.204,5 / 3,2;1.310,0 / 4,1;987,5 / 2,9;1.450,25",
-            "line 2: `x` holds '3,5'",
-            "--decimal , --thousands .",
-            -379.976190,
-        ),
-        ('x,y / 1,"1,719.0" / 2,"2,719.5"', "line 2: `y` holds '1,719.0'", "--thousands ,", 1000.5),
-        ("x,y / 1,1 719 / 2,2\xa0719.5", "line 2: `y` holds '1 719'", "--thousands ' '", 1000.5),
-        ("x,y / 2024-01,1 / 2024-02,2 / 2024-03,4", "line 2", "--date-format %Y-%m", MONTHS),
-        ("x,y / 1/13/24,1 / 2/13/24,2 / 3/13/24,4", "line 2", "--date-format %m/%d/%y", MONTHS),
-        (
-            "x,y / 13.1.2024 6:30,1 / 13.2.2024 6:30,2 / 13.3.2024 6:30,4",
-            "line 2: `x` holds '13.1.2024 6:30'",
-            "--date-format '%d.%m.%Y %H:%M'",
+            "x,y / 1/1/2024,1 / 2/1/2024,2 / 3/1/2024,4",
+            "'1/1/2024'",
+            "--date-format %m/%d/%Y",
             MONTHS,
         ),
     ],
@@ -247,10 +242,20 @@ def test_the_message_names_the_line_and_the_option_that_works(fit, lines, place,
         ("x,y / 5%,2 / 7.5%,3.1 / 9%,5 / 12%,6.2", 62.822384),
         ("x,y / 1 Jan 2024,1 / 1 February 2024,2 / 01-Mar-2024,4", MONTHS),
         ("k,x,y / a,1,2 / b,2,4 / c,3,6", 2),
+        ("x;y / 3,5;1.204,5 / 3,2;1.310,0 / 4,1;987,5 / 2,9;1.450,25", -379.976190),
+        ('x,y / 1,"1,719.0" / 2,"2,719.5"', 1000.5),
+        ("x,y / 1,1 719 / 2,2\xa0719.5", 1000.5),
+        ("x,y / 2024-01,1 / 2024-02,2 / 2024-03,4", MONTHS),
+        ("x,y / 1/13/24,1 / 2/13/24,2 / 3/13/24,4", MONTHS),
+        ("x,y / 13.1.2024 6:30,1 / 13.2.2024 6:30,2 / 13.3.2024 6:30,4", MONTHS),
     ],
 )
 def test_a_file_that_is_not_in_doubt_needs_no_option(fit, lines, slope):
     assert fit(lines)["x"] == approx(slope, abs=5e-7)
+
+
+def test_skip_last_counts_blank_lines_too(read):
+    assert read(CLEAN + "\nA note\n\nAnother\n", "--skip-last", "4") == ROWS
 
 
 @pytest.mark.parametrize(
@@ -258,10 +263,10 @@ def test_a_file_that_is_not_in_doubt_needs_no_option(fit, lines, slope):
     [
         *[(text, [], 2.71) for text in ("$2.71", "€2.71", "2.71 €", " +2.71", "271%", "£ 2.71")],
         *[(text, [], -2.71) for text in ("-$2.71", "$-2.71", "($2.71)", "−2.71", "-2.71e+00")],
-        ("$1,234,719.5", ["--thousands", ","], 1234719.5),
-        ("1'719", ["--thousands", "'"], 1719),
-        ("1.719", ["--thousands", "."], 1719),
-        ("2,5 %", ["--decimal", ","], 0.025),
+        ("$1,234,719.5", [], 1234719.5),
+        ("1'719", [], 1719),
+        ("1.719", ["--decimal", ","], 1719),
+        ("2,5 %", [], 0.025),
         ("-999.0", ["--missing=-999"], None),
     ],
 )
@@ -271,23 +276,16 @@ def test_numbers_as_spreadsheets_show_them(read, text, options, value):
 
 @pytest.mark.parametrize("text", ["1,5", "0,719", "1,71,9", "+-1", "5%%", "$", "(1", "1 2"])
 def test_text_that_only_looks_like_a_number_is_refused(read, text):
-    assert f"line 2: `x` holds {text!r}" in read(f'g,x,y\na,"{text}",1\n', "--thousands", ",")
+    assert f"line 2: `x` holds {text!r}" in read(f'g,x,y\na,"{text}",1\n', "--decimal", ".")
 
 
-@pytest.mark.parametrize(
-    ("text", "ways"),
-    [
-        ("1,719", "Pass --decimal , or --thousands , to read it."),
-        ("01/02/2024", "Pass --date-format %d/%m/%Y or --date-format %m/%d/%Y to read it."),
-    ],
-)
-def test_an_ambiguous_value_gets_both_readings(read, text, ways):
-    assert ways in read(f'g,x,y\na,"{text}",1\n')
+def test_an_ambiguous_date_gets_both_readings(read):
+    assert "--date-format %d/%m/%Y or --date-format %m/%d/%Y." in read("g,x,y\na,01/02/2024,1\n")
 
 
 def test_a_short_year_is_never_the_year_23(read):
     message = read("g,x,y\na,1/5/23,1\n", "--date-format", "%m/%d/%Y")
-    assert "'1/5/23', which is not like %m/%d/%Y" in message and "%m/%d/%y" in message
+    assert "`x` holds '1/5/23'" in message and "--date-format" in message
 
 
 def test_a_spreadsheet_error_is_counted_as_dropped(command):
@@ -311,6 +309,11 @@ def test_groups_that_differ_in_case_are_merged_or_kept_only_on_request(command):
     assert re.search(r"'NORTH' and 'north'.*lower\(g\).*trim\(g\)", command.error(*model, "g"))
     assert set(command.table(*model, "lower(g)").n_obs) == {2}
     assert set(command.table(*model, "trim(g)").n_obs) == {1}
+
+
+def test_a_full_stop_tells_absorbed_levels_apart(read):
+    rows = read("g,x,y,k\na,1,2,BLUE CAFE CO\na,2,3,BLUE CAFE CO.\n", "--absorb", "k")
+    assert [row[3] for row in rows] == ["BLUE CAFE CO", "BLUE CAFE CO."]
 
 
 def test_a_category_alone_and_its_reference(fit):
@@ -346,7 +349,7 @@ def test_an_expression_gets_the_kind_of_value_that_it_needs(read):
     assert read("g,x,y,p\na,1,2,$3\n", "--x", "ln(p)")[0][3] == 3
     assert read("g,x,y,p\na,1,2,3\na,1,2,A\n", "--x", "p = 'A'")[1][3] == "A"
     assert "--missing '?'" in read("g,x,y,p\na,1,2,3\na,1,2,?\n", "--x", "ln(p)")
-    assert "--date-format %d/%m/%Y" in read("g,x,y,d\na,1,2,13/01/2024\n", "--x", "year(d)")
+    assert read("g,x,y,d\na,1,2,13/01/2024\n", "--x", "year(d)")[0][3] == datetime.date(2024, 1, 13)
 
 
 def test_blank_and_repeated_names(read):
@@ -363,7 +366,7 @@ SALES = [
     ["g", "x", "y"],
     ["01", datetime.date(2024, 2, 1), 1.2345678901234e-12],
     [1, datetime.date(2024, 2, 2), "#DIV/0!"],
-    ["NA", datetime.date(2024, 2, 3), "5%"],
+    ["EU", datetime.date(2024, 2, 3), "5%"],
 ]
 
 
@@ -373,16 +376,52 @@ def test_a_workbook_keeps_its_text_dates_and_every_digit(read, tmp_path):
     assert read(content, "--sheet", "sales", name="a.xlsx") == [
         ("01", datetime.date(2024, 2, 1), 1.2345678901234e-12),
         ("1", datetime.date(2024, 2, 2), None),
-        ("NA", datetime.date(2024, 2, 3), 0.05),
+        ("EU", datetime.date(2024, 2, 3), 0.05),
     ]
     assert "--sheet with one of ['Notes', 'Sales']" in read(content, name="a.xlsx")
     assert "choose one of ['Notes', 'Sales']" in read(content, "--sheet", "s", name="a.xlsx")
     assert "Save it again" in read(CLEAN, name="a.xlsx")
 
 
-def test_a_message_gives_the_row_that_excel_shows(read, tmp_path):
-    write_workbook(tmp_path / "book.xlsx", Sales=[[], *SALES, ["a\nb", None, "?"], ["c", None, 1]])
-    assert "line 8: `y` holds '?'" in read((tmp_path / "book.xlsx").read_bytes(), name="a.xlsx")
+@pytest.fixture
+def read_workbook(read, tmp_path):
+    def read_workbook(*options, **sheets):
+        write_workbook(tmp_path / "book.xlsx", **sheets)
+        return read((tmp_path / "book.xlsx").read_bytes(), *options, name="a.xlsx")
+
+    return read_workbook
+
+
+def test_the_first_table_that_a_workbook_shows_is_read(read_workbook):
+    sheets = {
+        "Hidden": [list("gxy"), ["old", 1, 2]],
+        "Chart": [],
+        "Sales": [list("gxy"), ["a", 3, 4]],
+    }
+    assert read_workbook(**sheets) == [("a", 3, 4)]
+    assert read_workbook("--sheet", "hidden", **sheets) == [("old", 1, 2)]
+
+
+def test_merged_cells_durations_and_new_error_values(read_workbook):
+    hours = datetime.timedelta(hours=6)
+    rows = [list("gxy"), ["a", hours, 1], ["^", 5 * hours, "#SPILL!"], [None, hours, 2]]
+    assert read_workbook(Sales=rows) == [("a", 0.25, 1), ("a", 1.25, None), (None, 0.25, 2)]
+
+
+def test_a_formula_without_its_value_is_named(read_workbook):
+    message = read_workbook(Sales=[list("gxy"), ["a", 1, "=B2*2"]])
+    assert "cell C2 has a formula whose value was never stored" in message
+
+
+def test_a_decimal_comma_in_text_leaves_a_workbooks_own_numbers_alone(read_workbook):
+    rows = [list("gxy"), ["a", 1.234, "2,5"]]
+    assert "--decimal ," in read_workbook(Sales=rows)
+    assert read_workbook("--decimal", ",", Sales=rows) == [("a", 1.234, 2.5)]
+
+
+def test_a_message_gives_the_row_that_excel_shows(read_workbook):
+    rows = [[], *SALES, ["a\nb", None, "?"], ["c", None, 1]]
+    assert "line 8: `y` holds '?'" in read_workbook(Sales=rows)
 
 
 def test_standard_input_is_fitted_and_kept_in_the_project(tmp_path):

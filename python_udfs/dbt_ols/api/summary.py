@@ -1,9 +1,9 @@
 """The coefficient table as text, for people."""
 
-from dbt_ols import wording
-from dbt_ols.sql import Row, fetch, identifier, same_values
-from dbt_ols.stored import StoredFit
-from dbt_ols.wording import number, printable
+from dbt_ols.core import wording
+from dbt_ols.core.sql import Row, fetch, identifier, same_values
+from dbt_ols.core.stored import StoredFit
+from dbt_ols.core.wording import number, printable
 
 MAX_GROUPS = 50
 
@@ -15,7 +15,7 @@ def as_text(fit: StoredFit, level: float) -> str:
         lines += ["", f"{', '.join(groups)} = {row['_ols_label']}"] if groups else [""]
         lines += [*_table(row["_ols_terms"], level), *_quality(fit, row)]
 
-    query = f"select fit_status, count(*) from {fit.table} group by 1 order by 2 desc, 1"
+    query = f"select fit_status, count(*) from {fit.table} group by 1 order by 2 desc, 1 asc"
     counts = dict(fit.connection.execute(query).fetchall())
     if not counts:
         lines += ["", "The data has no rows."]
@@ -32,7 +32,7 @@ def _first_groups(fit: StoredFit, level: float) -> list[Row]:
     coefficients = StoredFit(fit.connection, first, fit.spec).ask("coefficients", level=level)
     names = list(map(identifier, fit.spec.groups))
     matches = same_values((f"_ols_term.{n}" for n in names), (f"_ols_group.{n}" for n in names))
-    terms = "list(_ols_term order by _ols_term.term_index)"
+    terms = "list(_ols_term order by _ols_term.term_index asc)"
     return fetch(
         fit.connection,
         f"""

@@ -10,18 +10,20 @@ from typing import Literal
 
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
-from dbt_ols import macros, sql, summary
-from dbt_ols.data import Data, load
+from dbt_ols import macros
+from dbt_ols.api import summary
+from dbt_ols.api.data import Data, as_fitted_labels, rows_to_fit, rows_to_score
+from dbt_ols.core import sql
+from dbt_ols.core.interrupts import interrupting
+from dbt_ols.core.rows import Rows
+from dbt_ols.core.specification import Expressions, Levels, Specification, find
+from dbt_ols.core.stored import StoredFit
 from dbt_ols.errors import Error, Option, short_errors
-from dbt_ols.interrupts import interrupting
-from dbt_ols.rows import Rows
-from dbt_ols.specification import Expressions, Levels, Specification, find
-from dbt_ols.stored import StoredFit
 
 StdErrors = Literal["classical", "hc0", "hc1", "hc2", "hc3", "cluster", "hac"]
 Adjust = Literal["holm", "bh"] | None
 
-ROW_NUMBER = "dbt_ols_row_number"
+ROW_NUMBER, ORIGINAL = "dbt_ols_row_number", "dbt_ols_original_"
 
 
 def fit(
@@ -48,7 +50,7 @@ def fit(
 
     `data` is a pandas, Polars or Arrow table, a DuckDB relation, a path or a `File`.
     `categorical` may be just names, whose levels are looked up and sorted. `reference` maps such a
-    name to the level that comes first. `keep_totals` fits rows that only look like totals.
+    name to the level that comes first. `keep_totals` fits rows that are labelled as totals.
     `connection` is where to work, in place of a new database in memory.
     Raises `Error` for a wrong call or bad data.
     """
@@ -71,11 +73,11 @@ def fit(
         raise Error("give a predictor, with ", Option("x"), " or ", Option("categorical"), ".")
     connection = connection or sql.connect()
     with interrupting(connection), short_errors():
-        rows = load(connection, data, spec, keep_totals=keep_totals)
+        rows = rows_to_fit(connection, data, spec, keep_totals)
         spec = _with_levels(connection, rows, reference or {})
         query = f"select * from {macros.call('fit', rows.name, **spec.arguments())}"
         stored = StoredFit(connection, sql.store(connection, "fit", query), spec)
-        return Fit(stored, rows, query, keep_totals)
+        return Fit(stored, rows, query)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -85,7 +87,6 @@ class Fit:
     stored: StoredFit
     rows: Rows
     sql: str
-    keep_totals: bool = False
 
     def table(self) -> DuckDBPyRelation:
         """One row per group: the table that the `fit` macro makes."""
@@ -94,7 +95,7 @@ class Fit:
     def coefficients(self, level: float = 0.95, adjust: Adjust = None) -> DuckDBPyRelation:
         """One row per group and term."""
         options = {} if adjust is None else {"adjust": adjust}
-        return self._ask("coefficients", ["term_index"], level=level, **options)
+        return self._ask("coefficients", sql.ascending(["term_index"]), level=level, **options)
 
     def predict(
         self,
@@ -103,18 +104,15 @@ class Fit:
         weights: str | None = None,
         level: float = 0.95,
         prefix: str = "",
-        keep_totals: bool = False,
     ) -> DuckDBPyRelation:
         """Each row of `data`, in its order, with the prediction and both bands."""
         spec = self._with_weights(self.stored.spec.for_reading(), weights)
-        return self._each_row("predict", data, spec, keep_totals, level=level, prefix=prefix)
+        return self._each_row("predict", data, spec, level=level, prefix=prefix)
 
-    def residuals(
-        self, data: Data | None = None, *, prefix: str = "", keep_totals: bool = False
-    ) -> DuckDBPyRelation:
+    def residuals(self, data: Data | None = None, *, prefix: str = "") -> DuckDBPyRelation:
         """Each row of `data`, or of the fitted rows, in its order, with its residual."""
         spec = self.stored.spec.for_reading("y", "weights", "frequency")
-        return self._each_row("residuals", data, spec, keep_totals, prefix=prefix)
+        return self._each_row("residuals", data, spec, prefix=prefix)
 
     def evaluate(
         self,
@@ -122,14 +120,13 @@ class Fit:
         *,
         weights: str | None = None,
         level: float = 0.95,
-        keep_totals: bool = False,
     ) -> DuckDBPyRelation:
         """One row per group: how well the fit predicts `data`, or the fitted rows."""
         spec = self._with_weights(self.stored.spec.for_reading("y", "frequency"), weights)
-        return self._each_group("evaluate", data, spec, keep_totals, level=level)
+        return self._each_group("evaluate", data, spec, level=level)
 
     def diagnose(
-        self, data: Data | None = None, *, order_by: str | None = None, keep_totals: bool = False
+        self, data: Data | None = None, *, order_by: str | None = None
     ) -> DuckDBPyRelation:
         """One row per group: checks of the assumptions, on the fitted rows."""
         fitted = self.stored.spec
@@ -138,11 +135,11 @@ class Fit:
         spec = replace(spec, cluster=[fitted.order_by] if fitted.order_by else fitted.cluster)
         if order_by is not None:
             spec = replace(spec, order_by=Specification.of(order_by=order_by).order_by)
-        return self._each_group("diagnose", data, spec, keep_totals)
+        return self._each_group("diagnose", data, spec)
 
     def effects(self) -> DuckDBPyRelation:
         """One row per group, absorbed effect and level."""
-        return self._ask("effects", ["effect", *sql.natural_order(["level"])])
+        return self._ask("effects", ["effect asc", *sql.natural_order(["level"])])
 
     def contrast(
         self, contrasts: Mapping[str, Mapping[str, float]], level: float = 0.95
@@ -170,7 +167,7 @@ class Fit:
         self, points: int = 50, ahead: float | str | None = None, level: float = 0.95
     ) -> DuckDBPyRelation:
         """The fitted line of one numeric predictor and its bands, at even steps."""
-        return self._ask("line", ["x"], points=points, ahead=ahead, level=level)
+        return self._ask("line", ["x asc"], points=points, ahead=ahead, level=level)
 
     def summary(self, level: float = 0.95) -> str:
         """The table that `print` shows."""
@@ -200,42 +197,42 @@ class Fit:
         return self._relation(self.stored.in_order(self.stored.ask(verb, **arguments), *order))
 
     def _each_row(
-        self,
-        verb: str,
-        data: Data | None,
-        spec: Specification,
-        keep_totals: bool,
-        **arguments: object,
+        self, verb: str, data: Data | None, spec: Specification, **arguments: object
     ) -> DuckDBPyRelation:
         """Python users line results up by position, and a join may shuffle its rows."""
-        loaded = self._load(data, spec, keep_totals)
-        rows = f"(select *, row_number() over () as {ROW_NUMBER} from {loaded})"
+        given, relabelled = self._given(data, spec)
+        kept = [f"{column} as {ORIGINAL}{i}" for i, column in enumerate(relabelled)]
+        rows = self._rows(given, relabelled, f"row_number() over () as {ROW_NUMBER}", *kept)
         scored = self.stored.score(verb, rows, spec, **arguments)
-        return self._relation(
-            f"select * exclude ({ROW_NUMBER}) from {scored} order by {ROW_NUMBER}"
-        )
+        extras = ", ".join([ROW_NUMBER, *(f"{ORIGINAL}{i}" for i in range(len(kept)))])
+        originals = {column: f"{ORIGINAL}{i}" for i, column in enumerate(relabelled)}
+        columns = f"* exclude ({extras}) {_replacing(originals)}"
+        return self._relation(f"select {columns} from {scored} order by {ROW_NUMBER} asc", given)
 
     def _each_group(
-        self,
-        verb: str,
-        data: Data | None,
-        spec: Specification,
-        keep_totals: bool,
-        **arguments: object,
+        self, verb: str, data: Data | None, spec: Specification, **arguments: object
     ) -> DuckDBPyRelation:
-        scored = self.stored.score(verb, self._load(data, spec, keep_totals), spec, **arguments)
-        return self._relation(self.stored.in_order(scored))
+        given, relabelled = self._given(data, spec)
+        scored = self.stored.score(verb, self._rows(given, relabelled), spec, **arguments)
+        return self._relation(self.stored.in_order(scored), given)
 
-    def _load(self, data: Data | None, spec: Specification, keep_totals: bool) -> str:
+    def _given(
+        self, data: Data | None, spec: Specification
+    ) -> tuple[DuckDBPyRelation | None, dict[str, str]]:
         if data is None:
-            return self.rows.name
-        with interrupting(self.stored.connection), short_errors():
-            keep_totals = keep_totals or self.keep_totals
-            return load(self.stored.connection, data, spec, self.rows, keep_totals).name
+            return None, {}
+        connection = self.stored.connection
+        with interrupting(connection), short_errors():
+            given = rows_to_score(connection, data, spec, self.rows)
+            return given, as_fitted_labels(connection, given, self.rows)
 
-    def _relation(self, query: str) -> DuckDBPyRelation:
+    def _rows(self, given: DuckDBPyRelation | None, relabelled: dict[str, str], *extra: str) -> str:
+        columns = ", ".join([f"* {_replacing(relabelled)}", *extra])
+        return f"(select {columns} from {self.rows.name if given is None else sql.GIVEN})"
+
+    def _relation(self, query: str, given: DuckDBPyRelation | None = None) -> DuckDBPyRelation:
         with short_errors():
-            return self.stored.connection.sql(query)
+            return sql.over(self.stored.connection, query, given)
 
     @staticmethod
     def _with_weights(spec: Specification, weights: str | None) -> Specification:
@@ -264,5 +261,10 @@ def _with_levels(
     return replace(spec, categorical=spec.categorical | found)
 
 
+def _replacing(columns: Mapping[str, str]) -> str:
+    items = ", ".join(f"{value} as {column}" for column, value in columns.items())
+    return f"replace ({items})" if items else ""
+
+
 def _position(column: str, names: list[str]) -> str:
-    return f"list_position([{sql.literals(names)}], {column})"
+    return f"list_position([{sql.literals(names)}], {column}) asc"

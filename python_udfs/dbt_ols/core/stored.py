@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from dbt_ols import macros
-from dbt_ols.specification import Specification
-from dbt_ols.sql import Connection, identifier, natural_order
+from dbt_ols.core.specification import Specification, plain
+from dbt_ols.core.sql import Connection, identifier, natural_order
 
 
 @dataclass(frozen=True)
@@ -15,11 +15,11 @@ class StoredFit:
 
     def ask(self, verb: str, **arguments: object) -> str:
         """The SQL of a verb that reads only the fit."""
-        return str(macros.call(verb, self.table, **arguments))
+        return str(macros.call(verb, self.table, **plain(arguments)))
 
     def score(self, verb: str, data: str, spec: Specification, **arguments: object) -> str:
         """The SQL of a verb that reads the fit, and `spec` on rows."""
-        return str(macros.call(verb, self.table, data, **spec.arguments(), **arguments))
+        return str(macros.call(verb, self.table, data, **spec.arguments(), **plain(arguments)))
 
     def in_order(self, relation: str, *last: str) -> str:
         """A query for the relation's rows, by group and then by `last`."""

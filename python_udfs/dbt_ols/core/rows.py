@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from dbt_ols.specification import Specification
+from dbt_ols.core.specification import Specification
 
 
 @dataclass(frozen=True)

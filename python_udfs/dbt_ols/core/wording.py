@@ -2,8 +2,8 @@
 
 import re
 
-from dbt_ols.specification import Specification, Variable
-from dbt_ols.sql import Row
+from dbt_ols.core.specification import Specification, Variable
+from dbt_ols.core.sql import Row
 
 STATUSES = {
     "no_rows": "No row has all the values that the model needs, so nothing was fitted.",

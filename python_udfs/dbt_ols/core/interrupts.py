@@ -7,7 +7,7 @@ import threading
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 
-from dbt_ols.sql import Connection
+from dbt_ols.core.sql import Connection
 
 
 @contextmanager

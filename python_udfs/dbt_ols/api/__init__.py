@@ -1,0 +1,1 @@
+"""The Python API: data of any kind in, and the verbs as functions and methods."""

@@ -1,0 +1,1 @@
+"""What the API, the files, the report and the command share: SQL, specifications and words."""

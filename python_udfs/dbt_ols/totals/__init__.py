@@ -1,1 +1,0 @@
-"""Rows that sum the others, and would be fitted as observations. `verdict` is the way in."""
