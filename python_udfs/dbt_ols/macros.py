@@ -69,7 +69,7 @@ def output_columns() -> dict[str, list[str]]:
 
 def number_in(text: str) -> str:
     """SQL for the number that some text spells by the macros' rules, or NULL."""
-    return str(call("_engine")["from_text"].format(text))
+    return str(call("_dialect")["functions"]["from_text"].format(text))
 
 
 class _ReturnError(Exception):
