@@ -49,7 +49,7 @@
   {% do return(dbt_ols._tallies(spec) + [
     'anchor', 'mean_gap', 'mean', 'squares', 'a', 'xy', 'slope', 'intercept', 'rss', 'rank', 'condition', 'magnitude',
   ]
-    + (['diagonal'] if spec.terms | length > 1 else [])
+    + (['diagonal', 'dependency'] if spec.terms | length > 1 else [])
     + (['correlation'] if dbt_ols._needs_correlation(spec) else [])
     + (['penalty'] if spec.is_ridge else [])
     + (['is_absent'] if spec.categories else [])

@@ -13,7 +13,8 @@
   {% do dbt_ols._stage(centred, 'a[i,j] mean[i] scale[i] squares[i] low[k] high[k]',
     comment=none if is_again else "Sweeping a gives -inverse(X'X), the slopes and rss."
   ) %}
-  {% set swept = dbt_ols._sweep(dbt_ols._equations(spec, centred, guard), spec.is_ridge) %}
+  {% set is_last = is_again or spec.verb == 'fit_moments' %}
+  {% set swept = dbt_ols._sweep_with_dependency(spec, dbt_ols._equations(spec, centred, guard), is_last) %}
   {% do return(dbt_ols._derive(swept, 'solved', {
     'slope[k]': 'a[k,y]',
     'intercept': 'mean[y] - sum{m: a[m,y] * mean[m]}' if spec.is_centred else 'cast(null as double)',

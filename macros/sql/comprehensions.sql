@@ -16,7 +16,7 @@
 
   {% set expanded = namespace(text=text) %}
   {% for whole, kind, header, body in found %}
-    {% set on_columns = not frame.listed and kind in ['sum', 'any', 'max', 'min', 'list']
+    {% set on_columns = not frame.listed and kind in ['sum', 'any', 'max', 'min', 'list', 'chain']
       and re.match('\\w+( < (\\d+|y))?$', header) %}
     {% set write = dbt_ols._over_columns if on_columns else dbt_ols._over_list %}
     {% set expanded.text = expanded.text | replace(whole, write(frame, kind, header, body)) %}
@@ -39,6 +39,7 @@
     'max': ('greatest(', ', ', 'cast(null as double)'),
     'min': ('least(', ', ', 'cast(null as double)'),
     'list': ('array(', ', ', 'zeros(0)'),
+    'chain': ('chain(', ', ', 'zeros(0)'),
   }[kind] %}
   {% set is_alone = values | length == 1 and kind != 'list' %}
   {% do return(('(' if is_alone else opening) ~ values | join(separator) ~ ')' if values else of_none) %}
