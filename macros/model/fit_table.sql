@@ -1,13 +1,14 @@
 {#- The query that `fit` and `fit_moments` return, from a summary with its inference. `own` is as in `_store_model`. -#}
 {% macro _fit_table(spec, inference, own) %}
   {% do dbt_ols._stage(inference, 'df_test slope_variance[k] intercept_variance f_statistic', 'fit') %}
+  {% set df = 'f_df' if 'f_df' in inference.columns else 'df_test' %}
   {% set tested = dbt_ols._with_f_p_value(
-    dbt_ols._fit_figures(spec, inference), 'f_statistic', 'n_slopes', 'df_test', 'f_tail'
+    dbt_ols._fit_figures(spec, inference), 'f_statistic', 'n_slopes', df, 'f_tail'
   ) %}
   {% set has_one_term = spec.terms | length == 1 %}
   {% set correlation = 'if(df_residual > 0, correlation, null)' if dbt_ols._needs_correlation(spec)
     else 'if(n_slopes = 1, sign(slope[1]) * sqrt(r_squared), null)' %}
-  {% set lost_terms = 'array_join(list{k: if(' ~ dbt_ols._is_lost(spec, 'inverse', 'k') ~ ", term[k], null)}, ',')" %}
+  {% set lost_terms = 'join_text(list{k: if(' ~ dbt_ols._is_lost(spec, 'inverse', 'k') ~ ", term[k], null)}, ',')" %}
   {% set nothing = 'cast(null as double)' %}
 
   {% set columns = {
@@ -94,15 +95,4 @@
     {% do branches.append('when ' ~ condition ~ " then '" ~ status ~ "'") %}
   {% endfor %}
   {% do return('case ' ~ branches | join(' ') ~ " else 'ok' end") %}
-{% endmacro %}
-
-
-{#- The formula for the `names` of what is made from rows, after the records of its `layout`. -#}
-{% macro _names_from_rows(spec, layout) %}
-  {% set text = dbt_ols._records_text(dict(layout, **dbt_ols._expression_records(spec))) ~ ';kinds=' %}
-  {% set parts = dbt_ols._short_literals(text) %}
-  {% for n in dbt_ols._recorded_inputs(spec) %}
-    {% do parts.append(dbt_ols._time_letter(spec.engine, 'input_' ~ n)) %}
-  {% endfor %}
-  {% do return('concat(' ~ parts | join(', ') ~ ')') %}
 {% endmacro %}

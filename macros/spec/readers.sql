@@ -6,7 +6,7 @@
   {% set passed = dbt_ols._with_shared_arguments(verb, given, others) %}
   {% do dbt_ols._relation(verb, 'fit', fit) %}
   {% set known = {} if 'x' in passed else dbt_ols._known(fit, ['fit', 'fit_moments']) %}
-  {% set needs_y = verb != 'predict' %}
+  {% set needs_y = verb not in ['predict', 'explain'] %}
   {% if 'x' not in passed and 'x' not in known.get('arguments', {}) %}
     {% set wanted = ('`y`, ' if needs_y else '') ~ '`x` and any `group_by`, `categorical` or `absorb`' %}
     {% do dbt_ols._refuse_unknown(verb, 'fit', known, wanted) %}
@@ -14,6 +14,7 @@
 
   {% set arguments = dbt_ols._filled_in(verb, known.arguments, passed, only_if_given) if known else passed %}
   {% set spec = dbt_ols._specification(verb, arguments, needs_y) %}
+  {% set mapped = dbt_ols._expressions(verb, 'group_by', passed.get('group_by')) %}
 
   {#- `predict` checks a `y` that it is given, but reads none. Only the verbs that add up rows count their copies. -#}
   {% do return(dict(
@@ -23,6 +24,8 @@
     frequency=spec.frequency if verb in ['evaluate', 'diagnose'] else none,
     clusters=dbt_ols._needed_to_be_fitted(verb, arguments) if verb == 'diagnose' else [],
     checks_levels='x' in passed or 'categorical' in passed,
+    is_short_form='x' not in passed,
+    implied_groups=spec.groups | map(attribute='id') | reject('in', mapped | map(attribute='id') | list) | list,
     nested=dbt_ols._nested_fit(fit),
   )) %}
 {% endmacro %}
@@ -80,7 +83,7 @@
 {% macro _with_shared_arguments(verb, given, others) %}
   {% set shared = [
     'y', 'x', 'group_by', 'intercept', 'weights', 'categorical', 'std_errors', 'cluster', 'ridge', 'absorb',
-    'frequency', 'order_by', 'lags', 'df',
+    'frequency', 'order_by', 'lags', 'df', 'interactions', 'curves', 'reference',
   ] %}
   {% for name, value in others.items() if name not in shared %}
     {% do dbt_ols._refuse(verb, name, value, 'There is no such argument. Check its spelling in docs/reference.md.') %}
@@ -133,6 +136,22 @@
   {% set whole = dbt_ols._specification(verb, on_rows) if 'x' in made
     else dict(spec, predictors=[], groups=row_groups) %}
   {% do return(dict(
-    spec, checks_levels=true, is_whole='x' not in passed, row_groups=row_groups, call=dbt_ols._call_of(whole)
+    spec, checks_levels=true, is_whole='x' not in passed, row_groups=row_groups, call=dbt_ols._call_of(whole),
+    group_sources=dbt_ols._group_sources(made, passed) if made else {},
   )) %}
+{% endmacro %}
+
+
+{#- For the id of each group of a fit from moments, the moments' own groups that it reads. -#}
+{% macro _group_sources(moments, merged) %}
+  {% set made, sources = dbt_ols._expressions('moments', 'group_by', moments.get('group_by')), {} %}
+  {% for argument in ['group_by', 'order_by'] %}
+    {% for group in dbt_ols._expressions('fit_moments', argument, merged.get(argument)) %}
+      {% do sources.update({group.id: []}) %}
+      {% for source in made if dbt_ols._name_token(source.name) in group.tokens %}
+        {% do sources[group.id].append(source) %}
+      {% endfor %}
+    {% endfor %}
+  {% endfor %}
+  {% do return(sources) %}
 {% endmacro %}

@@ -94,26 +94,6 @@
 {% endmacro %}
 
 
-{#-
-  `_model`, formats 1 and 2: each field and its type.
-
-    version, names      the format; and the records (records.sql), or in format 1 the signature
-    has_intercept, is_weighted, rank
-    df, sigma           for t tests and bands; NULL without inference
-    tolerance           the largest residual that counts as zero, in a perfect fit
-    least_slack         the least 1 − leverage that is more than rounding
-    terms               what `coefficients` lists
-    anchors, offsets    each slot's mean, then y's, as anchor + offset. Without an intercept they are zeros,
-                        and from format 2 `offsets` goes on with the means.
-    slopes, lows, highs by slot; a level that the group never had has a high of 0
-    inverse             (X'X)⁻¹ about the means, then the height there, as an upper triangle; NULL for ridge.
-                        From format 2, with more than one term, it goes on with each slot's sum of squares.
-    covariance          the same triangle, if it is not sigma²·inverse; else NULL
-
-  An absorbed fit also has first_effect and second_effect (effects.sql).
--#}
-
-
 {% macro _struct_type(engine, types) %}
   {% set fields = [] %}
   {% for name, type in types.items() %}

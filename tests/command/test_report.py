@@ -16,7 +16,7 @@ from numpy.testing import assert_allclose
 
 from dbt_ols.report import figures
 from support.command import call, command_fixture  # noqa: F401
-from support.format_1 import released
+from support.old_formats import released
 from support.project import PLUGIN, Project
 
 MARKUP = "<i>$a^$</i>&"

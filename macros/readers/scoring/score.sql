@@ -17,7 +17,8 @@
   ) %}
   {% set numbers = dbt_ols._numbers(spec, query, dbt_ols._relation(spec.verb, 'data', data), keeps_columns=true) %}
   {% set types, data_check = dbt_ols._probe_data(spec, numbers, added) %}
-  {% set model = dbt_ols._read_model(spec, query, fit, keys=query.key_names, with_effects=spec.absorb | length > 0) %}
+  {% set model = dbt_ols._read_model(spec, query, fit, keys=query.key_names, with_effects=spec.absorb | length > 0,
+    wants='part_ids part slot_order label level_number' if spec.categories else '') %}
   {% set tables = dbt_ols._scoring_tables(spec, model, numbers, types, level) %}
 
   {% do dbt_ols._stage(

@@ -52,36 +52,23 @@
 {% endmacro %}
 
 
-{#-
-  The model with each category's slots_N, labels_N and numbers_N; and the slots of the numeric predictors, as numbers or
-  as columns. Format 1 has the layout that the call implies, since its signature was the call's.
--#}
+{#- The model with each category's slots_N; and the slots of the numeric predictors, as numbers or as columns. -#}
 {% macro _with_slots(spec, model) %}
   {% set keys = spec.slots | map(attribute='key') | list %}
   {% set slots, columns = [], {} %}
   {% for predictor in spec.predictors %}
-    {% set n, id = predictor.index, predictor.id %}
+    {% set n = predictor.index %}
+    {% set own = 'let{own = ' ~ dbt_ols._part_named(predictor.name) ~ ': list{slot in slot_order where part[slot] = own: slot}}' %}
     {% if predictor.levels %}
-      {% do columns.update({
-        'slots_' ~ n: dbt_ols._record_list(spec, 'slots ' ~ id, 'int'),
-        'labels_' ~ n: dbt_ols._record_list(spec, 'levels ' ~ id, 'text'),
-        'numbers_' ~ n: dbt_ols._record_list(spec, 'numbers ' ~ id, 'double'),
-      }) %}
+      {% do columns.update({'slots_' ~ n: own}) %}
     {% elif spec.categories %}
-      {% do columns.update({'slot_' ~ n: 'try_cast(' ~ dbt_ols._record(spec, 'slots ' ~ id) ~ ' as int)'}) %}
+      {% do columns.update({'slot_' ~ n: 'item(' ~ own ~ ', 1)'}) %}
       {% do slots.append('slot_' ~ n) %}
     {% else %}
       {% do slots.append(keys.index(predictor.name | lower) + 1) %}
     {% endif %}
   {% endfor %}
-  {% if not spec.categories %}
-    {% do return((dict(model, size=keys | length), slots)) %}
-  {% endif %}
-  {% set layout = dbt_ols._long_text(dbt_ols._records_text(dbt_ols._layout_records(spec, spec.groups))) %}
-  {% set recorded = dbt_ols._derive(model, 'recorded', {
-    'records': 'case when version = 1 then ' ~ layout ~ ' else records end'
-  }) %}
-  {% do return((dbt_ols._derive(recorded, 'slots', columns), slots)) %}
+  {% do return((dbt_ols._derive(model, 'slots', columns) if columns else dict(model, size=keys | length), slots)) %}
 {% endmacro %}
 
 
@@ -182,8 +169,7 @@
 {% macro _category_table(base, n, later, rows, slots) %}
   {% set table, found = dbt_ols._level_table(base, n, later, ['slope'], with_form=true) %}
   {% set labelled = dbt_ols._derive(table, 'labelled', {
-    'code_' ~ n: 'item(numbers_{0}, number_{0})'.format(n), 'text_'
-      ~ n: 'item(labels_{0}, number_{0})'.format(n),
+    'code_' ~ n: 'level_number[slot_{}]'.format(n), 'text_' ~ n: 'label[slot_{}]'.format(n),
   }, where='high[slot_{}] > 0'.format(n)) %}
   {% set keys = ['code_' ~ n, 'text_' ~ n] %}
   {% set narrow = dbt_ols._unpack(labelled, keys + found + ['number_' ~ n, 'slot_' ~ n], rows, slots) %}

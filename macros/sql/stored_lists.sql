@@ -1,7 +1,7 @@
 {#- The formula for the cells of a vector at `indexes`, as one list. An index of none gives 0. -#}
 {% macro _stored_vector(frame, name, indexes) %}
   {% if frame.listed %}
-    {% do return(dbt_ols._permuted(indexes, 'i', 'case when i > 0 then item(' ~ name ~ ', i) else 0e0 end')) %}
+    {% do return('list{i in ' ~ dbt_ols._index_list(indexes) ~ ': if(i > 0, item(' ~ name ~ ', i), 0e0)}') %}
   {% endif %}
   {% set cells = [] %}
   {% for i in indexes %}
@@ -14,13 +14,10 @@
 {#- The formula for the upper triangle of a matrix's rows and columns at `indexes`, as one list. -#}
 {% macro _stored_matrix(frame, name, indexes) %}
   {% if frame.listed %}
-    {% set cell = 'case when h > 0 and n > 0 then item(' ~ name ~ ', ' ~ dbt_ols._place('h', 'n')
-      ~ ') else 0e0 end' %}
-    {% set column = dbt_ols._let(
-      [('n', 'item(chosen, j)')], 'transform(sublist(chosen, 1, j), h -> ' ~ cell ~ ')'
-    ) %}
-    {% set triangle = 'flatten(transform(one_to(' ~ indexes | length ~ '), j -> ' ~ column ~ '))' %}
-    {% do return(dbt_ols._let([('chosen', dbt_ols._index_list(indexes))], triangle)) %}
+    {% set cell = 'if(h > 0 and n > 0, item(' ~ name ~ ', ' ~ dbt_ols._place('h', 'n') ~ '), 0e0)' %}
+    {% set column = 'let{n = item(chosen, j): list{h in sublist(chosen, 1, j): ' ~ cell ~ '}}' %}
+    {% set triangle = 'chain{j in one_to(' ~ indexes | length ~ '): ' ~ column ~ '}' %}
+    {% do return('let{chosen = ' ~ dbt_ols._index_list(indexes) ~ ': ' ~ triangle ~ '}') %}
   {% endif %}
   {% set cells = [] %}
   {% for j in indexes %}
@@ -36,7 +33,7 @@
 {% macro _list_after(frame, first, index, body) %}
   {% if frame.listed %}
     {% set rest = 'list{' ~ index ~ ': ' ~ body ~ '}' %}
-    {% do return('concat(array(' ~ first | join(', ') ~ '), ' ~ rest ~ ')' if first else rest) %}
+    {% do return('chain(array(' ~ first | join(', ') ~ '), ' ~ rest ~ ')' if first else rest) %}
   {% endif %}
   {% set items = first | list %}
   {% for term in range(1, frame.size + 1) %}
@@ -46,8 +43,17 @@
 {% endmacro %}
 
 
-{% macro _permuted(indexes, variable, body) %}
-  {% do return('transform(' ~ dbt_ols._index_list(indexes) ~ ', ' ~ variable ~ ' -> ' ~ body ~ ')') %}
+{#- A frame of lists, cut down to the terms at `indexes`, in the shape that suits summing it. -#}
+{% macro _some_terms(frame, indexes) %}
+  {% if not dbt_ols._is_too_wide(indexes | length) %}
+    {% do return(dbt_ols._select_terms(frame, frame.columns | reject('in', frame.key_names), {'listed': false}, indexes)) %}
+  {% endif %}
+  {% set lists, with_y = {}, indexes + [frame.size + 1] %}
+  {% for name, subscript in frame.columns.items() if subscript %}
+    {% do lists.update({name: dbt_ols._stored_matrix(frame, name, with_y) if subscript == 'i,j'
+      else dbt_ols._stored_vector(frame, name, indexes if subscript == 'k' else with_y)}) %}
+  {% endfor %}
+  {% do return(dict(dbt_ols._derive(frame, 'chosen', lists), size=indexes | length, columns=frame.columns)) %}
 {% endmacro %}
 
 
