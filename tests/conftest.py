@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from support.calls import Model, load
+from support.postgres import Postgres, server
 from support.project import PLUGIN, Project
 from support.stores import STORES
 from support.warehouse import DuckDB, Spark, Warehouse
@@ -15,7 +16,8 @@ gc.set_threshold(100_000)
 
 
 def pytest_addoption(parser):
-    parser.addoption("--engine", choices=["duckdb", "spark"], default="duckdb")
+    parser.addoption("--engine", choices=["duckdb", "postgres", "spark"], default="duckdb")
+    parser.addoption("--postgres", metavar="FOLDER", help="where initdb and pg_ctl are")
     parser.addoption("--dbt2", metavar="PROGRAM", help="run this dbt 2 in place of dbt-core")
     parser.addoption("--through-dbt", action="store_true", help="let dbt compile every query")
     parser.addoption("--all", action="store_true", help="set aside the choice of tests by -m")
@@ -36,10 +38,11 @@ def pytest_report_header():
 def applies(item, config):
     """A test follows `--engine` only through `warehouse`, and `--dbt2` also if marked to."""
     has_warehouse = "warehouse" in item.fixturenames
-    is_spark = config.getoption("--engine") == "spark"
-    if item.get_closest_marker("spark_only"):
-        return is_spark
-    if is_spark:
+    engine = config.getoption("--engine")
+    for only in ("postgres", "spark"):
+        if item.get_closest_marker(f"{only}_only"):
+            return engine == only
+    if engine != "duckdb":
         return has_warehouse and not item.get_closest_marker("duckdb_only")
     if config.getoption("--dbt2"):
         follows = has_warehouse or item.get_closest_marker("every_platform")
@@ -53,8 +56,12 @@ def pytest_collection_modifyitems(config, items):
 
 @pytest.fixture(scope="session")
 def warehouse(request, tmp_path_factory):
-    engine = {"duckdb": DuckDB, "spark": Spark}[request.config.getoption("--engine")]
-    return engine(tmp_path_factory.mktemp("warehouse"))
+    root, engine = tmp_path_factory.mktemp("warehouse"), request.config.getoption("--engine")
+    if engine == "postgres":
+        with server(request.config.getoption("--postgres")) as output:
+            yield Postgres(root, output)
+    else:
+        yield {"duckdb": DuckDB, "spark": Spark}[engine](root)
 
 
 @pytest.fixture(scope="session")

@@ -6,7 +6,6 @@
   level's position, unless `keeps_columns`: a verb that scores finds that in the fit.
 -#}
 {% macro _numbers(spec, query, source, keeps_columns=false) %}
-  {% set engine = spec.engine %}
   {% set expressions = dict(zip(query.key_names, spec.groups)) %}
   {% for stem, list in [('level_', spec.absorb), ('cluster_', spec.clusters)] %}
     {% for expression in list %}
@@ -19,24 +18,23 @@
   {% do labelled.update({'y': spec.y, 'w': spec.weights, 'f': spec.frequency}) %}
   {% set parts, numbers, ticks = {}, {}, {} %}
   {% for n, given in labelled.items() if given %}
-    {% set input = query.query.prefix ~ 'input_' ~ n %}
-    {% do expressions.update({'input_' ~ n: given}) %}
+    {% set input = 'input_' ~ n %}
+    {% do expressions.update({input: given}) %}
     {% if not given.levels %}
-      {% do parts.update({'micros_' ~ n: dbt_ols._micros(engine, input)}) %}
-      {% do numbers.update({'number_' ~ n: dbt_ols._to_number(spec, input, n, given.name, n not in 'ywf')}) %}
-      {% do ticks.update({} if n in 'wf' else {'tick_' ~ n: dbt_ols._tick(engine, input, n)}) %}
+      {% do parts.update({'micros_' ~ n: 'micros(' ~ input ~ ')'}) %}
+      {% do numbers.update({'number_' ~ n: dbt_ols._number_of(spec, n, given.name, n not in 'ywf')}) %}
+      {% do ticks.update({} if n in 'wf' else {'tick_' ~ n: dbt_ols._tick_of(n)}) %}
     {% else %}
-      {% do parts.update(dbt_ols._level_parts(engine, input, n)) %}
+      {% do parts.update(dbt_ols._level_parts(n)) %}
       {% do numbers.update({} if keeps_columns else {'number_' ~ n: dbt_ols._to_level(spec, input, given)}) %}
     {% endif %}
   {% endfor %}
 
   {% set inputs = dbt_ols._inputs(query, expressions, source, keeps_columns) %}
-  {% set own = dbt_ols._without_private_names(inputs) if keeps_columns and engine.public_columns else inputs %}
-  {% set split = dbt_ols._derive(own, 'parts', parts, where=dbt_ols._order_guard(spec, own)) %}
+  {% set split = dbt_ols._derive(inputs, 'parts', parts, where=dbt_ols._order_guard(spec, inputs)) %}
   {% set converted = dbt_ols._derive(split, 'numbers', numbers) %}
   {% set ticked = dbt_ols._derive(converted, 'ticks', dict(ticks, **dbt_ols._given_weights(spec))) %}
-  {% do return(dict(dbt_ols._for_curves(spec, ticked), inputs=inputs)) %}
+  {% do return(dbt_ols._for_curves(spec, ticked)) %}
 {% endmacro %}
 
 
@@ -48,15 +46,14 @@
   {% set columns, checks = {}, [] %}
   {% for predictor in spec.predictors if predictor.curve %}
     {% set n, curve = predictor.index, predictor.curve %}
-    {% set input = rows.query.prefix ~ 'input_' ~ n %}
     {% set is_near = 'false' if curve.landmark is none
       else 'FINE_RATIO * abs(number_{0} - ({1})) < abs(number_{0})'.format(n, dbt_ols._double_literal(curve.landmark)) %}
-    {% do columns.update({'curve_rest_' ~ n: dbt_ols._rest(spec.engine, input, n, is_near)}) %}
+    {% do columns.update({'curve_rest_' ~ n: dbt_ols._rest_of(n, is_near)}) %}
     {% if 'cycles' in curve.options %}
       {% do columns.update({'number_' ~ n: dbt_ols._finite_or_null('number_' ~ n)}) %}
     {% endif %}
     {% if curve.needs_time %}
-      {% do checks.append((dbt_ols._time_letter(spec.engine, input) ~ " = 'n' and number_" ~ n ~ ' is not null',
+      {% do checks.append(("time_kind(input_{0}) = 'n' and number_{0} is not null".format(n),
         dbt_ols._raise(spec, [
         'the curve of `' ~ predictor.name ~ '` is given in dates or spans of time, but it holds numbers.'
         ~ ' Give the curve in numbers, or cast the column to a date.',
@@ -74,36 +71,13 @@
 {% endmacro %}
 
 
-{#- A column for each name → {sql} of `expressions`: the only place where the user's SQL is evaluated. -#}
-{% macro _inputs(query, expressions, source, keeps_columns=false) %}
-  {% set items, columns = [], {} %}
-  {% for name, given in expressions.items() %}
-    {% do items.append(given.sql ~ ' as ' ~ query.query.prefix ~ name) %}
-    {% do columns.update({name: ''}) %}
-  {% endfor %}
-  {% for name, sql in query.query.engine.blanks.items() %}
-    {% do items.append(sql ~ ' as _ols_' ~ name) %}
-    {% do columns.update({name if keeps_columns else '_ols_' ~ name: ''}) %}
-  {% endfor %}
-  {% set sql = dbt_ols._select(items + (['*'] if keeps_columns else []), source) %}
-  {% do return(dbt_ols._add_cte(dict(query, is_rows=true), 'inputs', sql, columns)) %}
-{% endmacro %}
-
-
-{#- `inputs` without any of the user's columns that is named like one of ours, so that a check can get to refuse it. -#}
-{% macro _without_private_names(inputs) %}
-  {% set items = [dbt_ols._comma_list(dbt_ols._columns(inputs, inputs.columns)), inputs.query.engine.public_columns] %}
-  {% do return(dbt_ols._add_cte(inputs, 'own', dbt_ols._select(items, inputs.name), inputs.columns)) %}
-{% endmacro %}
-
-
 {% macro _order_guard(spec, frame) %}
   {% do return(spec.order and dbt_ols._guard([dbt_ols._not_text(spec, frame, 'period', spec.order.name)])) %}
 {% endmacro %}
 
 
 {% macro _not_text(spec, frame, column, name) %}
-  {% do return((spec.engine.is_text.format(frame.query.prefix ~ column), dbt_ols._raise(spec, [
+  {% do return(('is_text(' ~ column ~ ')', dbt_ols._raise(spec, [
     '`' ~ name ~ "` is text, in which '10' comes before '2'. Cast `order_by` to an integer or a date.",
   ]))) %}
 {% endmacro %}

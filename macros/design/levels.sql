@@ -2,16 +2,13 @@
   What a category's value is matched by: code_N in a column of numbers, else text_N. Both are NULL if it is missing.
   A FLOAT's 0.1 is the level 0.1 only by way of its text. From 2⁵³, distinct integers share a DOUBLE.
 -#}
-{% macro _level_parts(engine, input, n) %}
-  {% set is_number = '(' ~ engine.is_number.format(input) ~ ')' %}
-  {% set number = engine.from_number.format(input) %}
-  {% set text = 'cast(' ~ input ~ ' as string)' %}
+{% macro _level_parts(n) %}
+  {% set input = 'input_' ~ n %}
   {% do return({
-    'code_' ~ n: 'case when ' ~ is_number ~ ' then case when abs(' ~ number ~ ') >= LARGEST_WHOLE then null'
-      ~ ' when lower(typeof(' ~ input ~ ")) = 'float' then try_cast(" ~ text ~ ' as double) else ' ~ number
-        ~ ' end end',
-    'text_' ~ n: 'case when not ' ~ is_number ~ ' then ' ~ text
-      ~ ' when abs(' ~ number ~ ') between LARGEST_WHOLE and LARGEST_DOUBLE then ' ~ text ~ ' end',
+    'code_' ~ n: 'case when not is_number({0}) then null when abs(from_number({0})) >= LARGEST_WHOLE then null
+      when is_single({0}) then parse_double(cast({0} as string)) else from_number({0}) end'.format(input),
+    'text_' ~ n: 'case when not is_number({0}) then cast({0} as string)
+      when abs(from_number({0})) between LARGEST_WHOLE and LARGEST_DOUBLE then cast({0} as string) end'.format(input),
   }) %}
 {% endmacro %}
 
@@ -37,9 +34,9 @@
     {% set is_inside = '{0} between {1} and {2} and {0} = floor({0})'.format(code, run.least, run.most) %}
     {% set by_code = 'if(' ~ is_inside ~ ', ' ~ run.position.format('cast(' ~ code ~ ' as int)') ~ ', null)' %}
   {% endif %}
-  {% if run and run.is_full and spec.engine.from_integer %}
+  {% if run and run.is_full %}
     {#- Integers get there faster than by way of a DOUBLE. -#}
-    {% set whole = spec.engine.from_integer.format(input) %}
+    {% set whole = 'from_integer(' ~ input ~ ')' %}
     {% set first = 'when {0} between {1} and {2} then '.format(whole, run.least, run.most)
       ~ run.position.format(whole) ~ ' ' %}
   {% endif %}
@@ -53,7 +50,7 @@
 {#- The position of `value` among some literals, or NULL. -#}
 {% macro _position_among(value, literals) %}
   {% if literals | reject('eq', 'null') | list | length > 5 %}
-    {% do return('cast(nullif(array_position(array(' ~ literals | join(', ') ~ '), ' ~ value ~ '), 0) as int)') %}
+    {% do return('place_of(array(' ~ literals | join(', ') ~ '), ' ~ value ~ ')') %}
   {% endif %}
   {% set branches = [] %}
   {% for literal in literals %}

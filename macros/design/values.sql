@@ -55,7 +55,7 @@
       {% do (levels if factor[1].level else numbers).append(factor) %}
     {% endfor %}
     {% set n = dbt_ols._plain_input(numbers) %}
-    {% set rest = n and dbt_ols._rest(rows.query.engine, rows.query.prefix ~ 'input_' ~ n, n, is_needed) %}
+    {% set rest = n and dbt_ols._rest_of(n, is_needed) %}
     {% do rests.append((rest ~ ' * ' ~ dbt_ols._term_value(levels) if levels else rest) if n else '0e0') %}
   {% endfor %}
   {% do return(dbt_ols._derive(rows, 'rests', {'rest[i]': rests})) %}

@@ -8,14 +8,6 @@
   {% do return({
     'functions': dbt_ols._default_functions(),
     'comprehensions': dbt_ols._default_comprehensions(),
-    'aggregates': {
-      'exact_sum': 'sum({0})',
-      'any': 'any_value({0})',
-      'sample': 'any_value({0})',
-      'min_by': 'min_by({0}, {1})',
-      'list': 'array_agg({0})',
-      'list_by': 'list{{entry in sorted(array_agg(record(place := {1}, value := {0}))): entry.value}}',
-    },
     'types': {'field': '{0} {1}', 'list': 'array<{}>', 'struct': 'struct<{}>'},
 
     'quote': '"',
@@ -24,9 +16,11 @@
     'capabilities': [],
 
     'with_clause': dbt_ols._flat_with_clause,
+    'read_fields': none,
     'shared': '{0} as materialized (\n{1}\n)',
     'streamed': '{0} as not materialized (\n{1}\n)',
     'star_except': '* except ({})',
+    'public_columns': none,
     'small_right_side': '',
     'barrier': none,
     'copies_readers': false,
@@ -56,6 +50,10 @@
     'triangle': 'shiftright(({0}) * ({0} + 1), 1)',
     'exp_or_zero': 'exp({all})',
     'running_sum': 'sum({all})',
+    'exact_sum': 'sum({all})',
+    'rough_sum': '@exact_sum({all})',
+    'sample': 'any_value({all})',
+    'list_by': 'transform(sort_array(array_agg(struct({1} as place, {0} as value))), entry -> entry.value)',
     'row_id': 'row_number() over ({all})',
 
     'item': 'try_element_at({all})',
@@ -71,6 +69,7 @@
     'parse_double': 'try_cast({0} as double)',
     'is_same': '({0} is not distinct from {1})',
     'fails': '{0}',
+    'holds': '{0}',
     'as_text': '{0}',
 
     'type_name': 'typeof({all})',
@@ -103,4 +102,14 @@
     'chain': 'flatten({values})',
     'let': '@item({values}, 1)',
   }) %}
+{% endmacro %}
+
+
+{#-
+  A template for `exact_sum`, since a long plain sum drifts on repeated values. Each addend is split (Veltkamp) into a
+  head of 14 bits, whose sums do not round, and a small tail.
+-#}
+{% macro _split_sum() %}
+  {% set head = '549755813889e0 * ({0}) - (549755813889e0 * ({0}) - ({0}))' %}
+  {% do return('(sum(' ~ head ~ ') + sum(({0}) - (' ~ head ~ ')))') %}
 {% endmacro %}

@@ -10,7 +10,7 @@
 
 {% macro default__ols_dialect() %}
   {% do exceptions.raise_compiler_error(
-    'dbt_ols runs on the duckdb and spark adapters, and this target uses ' ~ adapter.type()
+    'dbt_ols runs on the duckdb, postgres and spark adapters, and this target uses ' ~ adapter.type()
     ~ '. Build this model on one of those, or supply a macro ' ~ adapter.type() ~ '__ols_dialect.'
   ) %}
 {% endmacro %}
@@ -20,7 +20,7 @@
 {% macro ols_dialect_with(own) %}
   {% set defaults = dbt_ols._default_dialect() %}
   {% set dialect = dict(defaults, **own) %}
-  {% for table in ['functions', 'comprehensions', 'aggregates', 'types'] %}
+  {% for table in ['functions', 'comprehensions', 'types'] %}
     {% do dialect.update({table: dict(defaults[table], **own.get(table, {}))}) %}
   {% endfor %}
   {% do return(dialect) %}

@@ -13,6 +13,8 @@
       'div': 'divide({all})',
       'hash_byte': 'cast(hash({0}) >> 56 as utinyint)',
       'checksum': 'hash({all})',
+      'exact_sum': 'fsum({all})',
+      'list_by': 'list_transform(@sorted(list(struct_pack(place := {1}, value := {0}))), lambda e: e.value)',
       'running_sum': 'fsum({all})',
 
       'array': '[{all}]',
@@ -58,12 +60,13 @@
       'max': 'list_max({values})',
       'min': 'list_min({values})',
     },
-    'aggregates': {'exact_sum': 'fsum({0})'},
     'types': {'field': '"{0}" {1}', 'list': '{}[]', 'struct': 'struct({})'},
     'spellings': [('\\blist_of_doubles\\b', 'double⟦⟧')],
     'capabilities': ['loops', 'udfs'],
 
     'star_except': '* exclude ({})',
+    'public_columns': "columns(lambda name: not starts_with(lower(name), '_ols_'))",
+    'column_names': '(select list(lower(column_name)) from (describe select * from {}))',
     'barrier': 'random() < 2',
     'partial_sums': {'one': 'hash_byte(value[y])', 'many': none, 'counted': none},
   })) %}

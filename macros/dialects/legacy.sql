@@ -1,6 +1,6 @@
 {#- What stages that are not yet in the portable notation read. -#}
 {% macro _engine() %}
-  {% do return(dbt_ols._legacy_duckdb() if dbt_ols._dialect().quote == '"' else dbt_ols._legacy_spark()) %}
+  {% do return(dbt_ols._legacy_duckdb() if dbt_ols._supports('loops') else dbt_ols._legacy_spark()) %}
 {% endmacro %}
 
 

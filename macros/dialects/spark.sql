@@ -1,6 +1,5 @@
 {#-
-  Spark has no compensated sum, and a long plain one drifts on repeated values. So rows are dealt into short partial
-  sums, and each addend is split (Veltkamp) into a head of 14 bits, whose sums do not round, and a small tail.
+  Spark has no compensated sum, so each addend is split, and the rows are dealt into short partial sums.
 
     checksum     xxhash64 skips NULLs, so it would miss a value that moves to the next column. Their text shows them.
     each         `explode` makes Spark infer a filter, which it cannot apply to a shared CTE.
@@ -13,11 +12,11 @@
   {% set exact = if_type % '.*int|decimal.*|string' %}
   {% set space = '[\\\\s"\\\\xa0]*' %}
   {% set epoch = "timestamp_ntz '1970-01-01 00:00:00'" %}
-  {% set head = '549755813889e0 * ({0}) - (549755813889e0 * ({0}) - ({0}))' %}
 
   {% do return(dbt_ols.ols_dialect_with({
     'functions': {
       'checksum': 'cast(xxhash64(cast(struct({all}) as string)) as decimal(38, 0))',
+      'exact_sum': dbt_ols._split_sum(),
       'row_id': 'monotonically_increasing_id({all})',
 
       'each': 'explode_outer({all})',
@@ -52,7 +51,6 @@
       'to_micros': 'timestampdiff(microsecond, ' ~ epoch ~ ', {all})',
       'to_zoned_micros': 'unix_micros({all})',
     },
-    'aggregates': {'exact_sum': 'sum(' ~ head ~ ') + sum(({0}) - (' ~ head ~ '))'},
     'quote': '`',
     'escapes': [('\\', '\\\\'), ("'", '\\u0027'), ('$', '\\u0024')],
     'spellings': [('\\blist_of_doubles\\b', 'array<double>'), ('(\\w+) := ', "'\\1', ")],
@@ -60,6 +58,9 @@
     'with_clause': dbt_ols._spark_with_clause,
     'shared': '{0} as (select * from (\n{1}\n) where monotonically_increasing_id() >= 0)',
     'streamed': '{0} as (\n{1}\n)',
+    'column_names': "(select any_value(json_object_keys(lower(to_json(struct(_ols_probe.*),"
+      ~ " map('ignoreNullFields', 'false'))))) from (select 1 as _ols_one)"
+      ~ ' left join (select * from {} limit 0) as _ols_probe on true)',
     'small_right_side': '/*+ broadcast(r) */ ',
     'copies_readers': true,
     'blanks': {'blank': 'null'},

@@ -40,7 +40,6 @@
     is_name     whether it is a column's name alone
 -#}
 {% macro _expression(verb, argument, text) %}
-  {% set engine = dbt_ols._engine() %}
   {% set typed = dbt_ols._tokens(text) if text is string else [] %}
   {% if not typed %}
     {% do dbt_ols._refuse(verb, argument, text, "Pass a column or SQL expression as text, such as 'price'.") %}
@@ -49,7 +48,7 @@
 
   {% set tokens = [] %}
   {% for token in typed %}
-    {% if token[0] == engine.quote or is_quoted_name %}
+    {% if (token[0] in '"`' and token[0] == dbt_ols._name_quote()) or is_quoted_name %}
       {% do tokens.append(dbt_ols._name_token(token[1:-1].replace(token[0] * 2, token[0]))) %}
     {% else %}
       {% do tokens.append(token if token[0] in '\'"$' else token | lower) %}
@@ -67,7 +66,7 @@
 
   {% set is_word = modules.re.match('[A-Za-z_]\\w*$', text) is not none %}
   {% if is_quoted_name %}
-    {#- A lone quoted name gets the engine's own quotes: Spark would read "region" as a constant. -#}
+    {#- A lone quoted name is quoted afresh, since some engines read "region" as a constant. -#}
     {% set sql = dbt_ols._identifier(typed[0][1:-1].replace(typed[0][0] * 2, typed[0][0])) %}
   {% else %}
     {#- A trailing comment must not swallow the parenthesis. -#}

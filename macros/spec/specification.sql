@@ -132,7 +132,7 @@
   {% set effects = dbt_ols._expressions(spec.verb, 'absorb', absorb) %}
   {% if effects | length > 2 %}
     {% do dbt_ols._refuse(spec.verb, 'absorb', absorb, 'Absorb one or two. Put any other in `x` and `categorical`.') %}
-  {% elif effects | length == 2 and not spec.engine.has_loops %}
+  {% elif effects | length == 2 and not dbt_ols._supports('loops') %}
     {% set remedy = 'On ' ~ adapter.type() ~ ', absorb one. Put the other in `x` and `categorical`.' %}
     {% do dbt_ols._refuse(spec.verb, 'absorb', absorb, remedy) %}
   {% endif %}

@@ -1,27 +1,29 @@
 {#-
   An aggregate is declared as (kind, formula), and `list_by` and `min_by` take a second formula to order by.
-  Each kind has its `sql`, unless the dialect gives that, and where they apply:
+  A kind is the function of that name, unless it has its own `sql`. Where they apply, it also has:
 
-    merge     the kind that merges the results of parts of a group
-    of_one    its value for one row alone;      of_two   for two values, either of which may be NULL
+    merge     The kind that merges the results of parts of a group.
+    of_one    Its value for one row alone.
+    of_two    Its value for two results, either of which may be NULL.
 -#}
 {% macro _aggregate_kinds(unused=none) %}
   {% set plus = 'coalesce({0} + {1}, {0}, {1})' %}
   {% do return({
-    'count': {'sql': 'count({0})', 'merge': 'tally', 'of_one': 'cast(if({0} is null, 0, 1) as bigint)'},
+    'count': {'merge': 'tally', 'of_one': 'cast(if({0} is null, 0, 1) as bigint)'},
     'tally': {
       'sql': 'cast(coalesce(sum({0}), 0) as bigint)', 'merge': 'tally', 'of_one': 'coalesce({0}, 0)',
       'of_two': 'cast(' ~ plus ~ ' as bigint)',
     },
-    'sum': {'sql': 'sum({0})', 'merge': 'sum', 'of_one': '{0}', 'of_two': plus},
+    'sum': {'merge': 'sum', 'of_one': '{0}', 'of_two': plus},
     'exact_sum': {'merge': 'exact_sum', 'of_one': '{0}', 'of_two': plus},
-    'min': {'sql': 'min({0})', 'merge': 'min', 'of_one': '{0}', 'of_two': 'least({0}, {1})'},
-    'max': {'sql': 'max({0})', 'merge': 'max', 'of_one': '{0}', 'of_two': 'greatest({0}, {1})'},
-    'any': {'merge': 'any'},
+    'rough_sum': {'merge': 'exact_sum'},
+    'min': {'merge': 'min', 'of_one': '{0}', 'of_two': 'least({0}, {1})'},
+    'max': {'merge': 'max', 'of_one': '{0}', 'of_two': 'greatest({0}, {1})'},
+    'any': {'sql': 'any_value({0})', 'merge': 'any'},
     'sample': {'merge': 'sample'},
-    'bool_or': {'sql': 'bool_or({0})', 'merge': 'bool_or', 'of_one': '{0}'},
+    'bool_or': {'merge': 'bool_or', 'of_one': '{0}'},
     'variance': {'sql': 'var_pop({0})'},
-    'list': {},
+    'list': {'sql': 'array_agg({0})'},
     'list_by': {},
     'min_by': {},
   }) %}
@@ -42,8 +44,8 @@
     {% if aggregate is string or aggregate[0] not in kinds %}
       {% do dbt_ols._fault(frame, target ~ ' must be (kind, formula), with a kind from ' ~ kinds | join(', ')) %}
     {% endif %}
-    {% set sql = frame.query.dialect.aggregates.get(aggregate[0]) or kinds[aggregate[0]].sql %}
-    {% do definitions.update({target: sql.format(*aggregate[1:])}) %}
+    {% set sql = kinds[aggregate[0]].get('sql', aggregate[0] ~ '({0})') %}
+    {% do definitions.update({target: sql.format(aggregate[1:] | join(', '))}) %}
   {% endfor %}
 
   {% set frame = dbt_ols._barrier(frame) if frame.is_rows and frame.get('is_joined') else frame %}

@@ -22,7 +22,9 @@
   {% set masked = dbt_ols._mask_quotes(query, jobs | map('first') | join('§')) %}
   {% set resolved = dbt_ols._resolve_names(frame, modules.re.sub('\\s+', ' ', masked)) %}
   {% set plain = dbt_ols._expand_comprehensions(frame, resolved) if '{' in resolved else resolved %}
-  {% set texts = dbt_ols._expand_calls(query, dbt_ols._list_cells(frame, plain) if frame.listed else plain).split('§') %}
+  {% set calls = dbt_ols._list_cells(frame, plain) if frame.listed else plain %}
+  {% set read_fields = query.dialect.read_fields %}
+  {% set texts = dbt_ols._expand_calls(query, read_fields(query, calls) if read_fields else calls).split('§') %}
   {% if frame.listed %}
     {% set items = zip(texts | map('trim'), jobs | map('last')) | map('join') | list %}
   {% else %}

@@ -21,7 +21,7 @@
     {% do jobs.append((formula, [{}], '')) %}
   {% endfor %}
   {% set rendered = dbt_ols._render(frame, jobs) %}
-  {% set items = [dbt_ols._all_but(frame, frame.columns)] if groups is none else [] %}
+  {% set items = [dbt_ols._own_columns(frame)] | select | list if groups is none else [] %}
   {% for name, sql in zip(outputs | map('first'), rendered) %}
     {% do items.append(sql if sql == name else sql ~ ' as ' ~ dbt_ols._identifier(name)) %}
   {% endfor %}
@@ -48,7 +48,7 @@
     {% do counted.update({fact: 'case when count(*) = 0 then ' ~ formula ~ ' end'}) %}
   {% endfor %}
   {% set jobs, defined = dbt_ols._define(frame, counted) %}
-  {% set names = frame.query.engine.column_names.format(frame.name) ~ ' as ' ~ frame.query.prefix ~ 'column_names' %}
+  {% set names = frame.query.dialect.column_names.format(frame.name) ~ ' as ' ~ frame.query.prefix ~ 'column_names' %}
   {% set source = '(select * from ' ~ frame.name ~ ' limit 0)' if facts else '(select 1)' %}
   {% set sql = dbt_ols._select([names] + dbt_ols._render(frame, jobs), source ~ ' as _ols_no_rows') %}
   {% set single = dict(frame, key_names=[], is_rows=false) %}
@@ -81,6 +81,6 @@
 {% macro _passes(probe, checks) %}
   {% set checked = dbt_ols._derive(probe, 'checked', {'passes': dbt_ols._guard(checks)}, keep=[]) %}
   {% do return({
-    'where': '(select min(' ~ probe.query.prefix ~ 'passes) from ' ~ checked.name ~ ')', 'name': checked.name
+    'where': '(select bool_and(' ~ probe.query.prefix ~ 'passes) from ' ~ checked.name ~ ')', 'name': checked.name
   }) %}
 {% endmacro %}

@@ -8,7 +8,7 @@
 
   {% set wanted = frame.columns if keep is none else (frame.key_names + keep | list) | unique(case_sensitive=true) %}
   {% set kept = {} %}
-  {% for column in wanted if column not in drop and column not in defined %}
+  {% for column in wanted if (column not in drop or column == 'own_row') and column not in defined %}
     {% do kept.update({column: frame.columns[column]}) %}
   {% endfor %}
   {% set step = {

@@ -14,6 +14,12 @@
 {% endmacro %}
 
 
+{#- The mark in which the user's SQL quotes a name. -#}
+{% macro _name_quote() %}
+  {% do return(dbt_ols._dialect().quote) %}
+{% endmacro %}
+
+
 {#- Any text as a column name. Spark would substitute `${...}` even in quotes, so that goes in a literal. -#}
 {% macro _identifier(name) %}
   {% set dialect = dbt_ols._dialect() %}

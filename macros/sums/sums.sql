@@ -27,7 +27,7 @@
   {% set anchors = [] %}
   {% for factors in spec.terms | map(attribute='factors') | list + [dbt_ols._response_factors()] %}
     {% set n = dbt_ols._plain_input(factors) %}
-    {% set is_time = 'left(lower(typeof(input_' ~ n ~ ")), 4) in ('date', 'time')" %}
+    {% set is_time = 'time_kind(input_' ~ n ~ ") <> 'n'" %}
     {% do anchors.append('if(' ~ is_time ~ ', TIME_ANCHOR, 0)' if n else '0e0') %}
   {% endfor %}
   {% set columns = dict({'anchor[i]': anchors}, **dbt_ols._plain_weights(spec)) %}

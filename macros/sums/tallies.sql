@@ -30,12 +30,12 @@
 
 
 {#-
-  The aggregates that carry each input's type past a sum. Only `typeof` reads them, so the engine never computes them.
+  The aggregates that carry each input's type past a sum.
 -#}
 {% macro _samples(spec) %}
   {% set samples = {} %}
   {% for n in dbt_ols._recorded_inputs(spec) %}
-    {% do samples.update({'input_' ~ n: ('any', 'input_' ~ n)}) %}
+    {% do samples.update({'input_' ~ n: ('sample', 'input_' ~ n)}) %}
   {% endfor %}
   {% do return(samples) %}
 {% endmacro %}

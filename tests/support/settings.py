@@ -1,6 +1,7 @@
 """Settings of the connection, changed for the length of a block."""
 
 import contextlib
+from types import SimpleNamespace
 
 from support.figures import one
 
@@ -9,6 +10,8 @@ from support.figures import one
 def time_zone(warehouse, zone):
     if warehouse.name == "duckdb":
         engine, current = warehouse.connection, "current_setting('TimeZone')"
+    elif warehouse.name == "postgres":
+        engine, current = SimpleNamespace(sql=warehouse.execute), "current_setting('TimeZone')"
     else:
         engine, current = warehouse.session, "current_timezone()"
     before = one(warehouse.rows(f"select {current} as name"))["name"]

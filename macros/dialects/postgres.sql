@@ -1,0 +1,154 @@
+{#-
+  Postgres has no lambdas, anonymous structs or `* except`. A comprehension is a subquery, a struct is `jsonb`, and
+  the user's own columns travel as one record.
+
+    is_same      A join on `is not distinct from` is a nested loop, and one on arrays is hashed. The `case` gives both
+                 sides one type, and is folded away.
+    raise        A cast to an integer fails with the text in its message. The planner does not fold `concat`.
+    holds        The planner expects most conditions to drop half the rows, but a test for NULL to drop none.
+-#}
+{% macro postgres__ols_dialect() %}
+  {% set values = '(select {body} as _value from unnest({list}) as _items({item})) as _values' %}
+  {% do return(dbt_ols.ols_dialect_with({
+    'functions': dict(dbt_ols._postgres_conversions(), **{
+      'if': '(case when {0} then {1} else {2} end)',
+      'is_same': 'array[case when true then {0} else {1} end] = array[case when false then {0} else {1} end]',
+      'indicator': 'cast(cast({0} as int) as float8)',
+      'triangle': '((({0}) * ({0} + 1)) >> 1)',
+      'div': '(cast({0} as bigint) ÷ ({1}))',
+      'log2': '(ln({0}) / ln(2e0))',
+      'isnan': "({0} = float8 'NaN')",
+      'exp_or_zero': 'nullif(exp(greatest({0}, -700e0)), exp(-700e0))',
+      'checksum': 'hashtextextended(cast(row({all}) as text), 0)',
+
+      'exact_sum': dbt_ols._split_sum(),
+      'rough_sum': 'sum({all})',
+      'any_value': 'min({all})',
+      'sample': '(array_agg({0}) filter (where false))[1]',
+      'min_by': '(array_agg({0} order by {1}) filter (where {1} is not null))[1]',
+      'list_by': 'array_agg({0} order by {1})',
+
+      'array': 'array[{all}]',
+      'item': '({0})[{1}]',
+      'size': 'cardinality({all})',
+      'one_to': 'array(select generate_series(1, cast({0} as int)))',
+      'zeros': 'array_fill(0e0, array[cast(coalesce({0}, 0) as int)])',
+      'sublist': '({0})[{1}:{1} + {2} - 1]',
+      'chain': '({0} || {1})',
+      'sorted': 'array(select _item from unnest({0}) as _items(_item) order by 1)',
+      'place_of': 'array_position({all})',
+      'has_item': 'coalesce({1} = any({0}), false)',
+      'dot': '(select sum(_left * _right) from unnest({0}, {1}) as _items(_left, _right))',
+      'record': 'jsonb_build_object({all})',
+
+      'join_text': 'array_to_string({all})',
+      'split': 'string_to_array({all})',
+      'contains': '(strpos({0}, {1}) > 0)',
+      'ends_with': '(right({0}, length({1})) = {1})',
+      'regexp_extract': "coalesce(substring({0} from {1}), '')",
+      'parse_int': "cast(nullif({0}, '') as int)",
+      'parse_double': "cast(nullif({0}, '') as float8)",
+      'raise': 'cast(concat({all}) as int)',
+      'fails': '({0}) is null',
+      'holds': '({0}) is not null',
+    }),
+    'comprehensions': {
+      'filter': 'array(select {item} from unnest({list}) as _items({item}) where {condition})',
+      'list': 'array(select {body} from unnest({list}) as _items({item}))',
+      'sum': '(select coalesce(sum(_value), 0e0) from ' ~ values ~ ')',
+      'max': '(select max(_value) from ' ~ values ~ ')',
+      'min': '(select min(_value) from ' ~ values ~ ')',
+      'chain': 'array(select unnest({body}) from unnest({list}) as _items({item}))',
+      'let': '(select {body} from (select {value} offset 0) as _named({item}))',
+      'fold': '(with recursive _fold(_steps, _nth, {state}) as (
+        select {list}, 1, {start} union all select _steps, _nth + 1, {body}
+        from _fold, lateral (select _steps[_nth]) as _step({item}) where _nth <= cardinality(_steps)
+      ) select {state} from _fold order by _nth desc limit 1)',
+    },
+    'spellings': [
+      ('(?<![\\w.‹])(\\d+(?:[.]\\d+)?e[-+]?\\d+|\\d+[.]\\d+)', '\\1::float8'),
+      (' / ', ' * 1::float8 / '),
+      (' ÷ ', ' / '),
+      (' as float[)]', ' as real)'),
+      (' as double[)]', ' as float8)'),
+      (' as string[)]', ' as text)'),
+      ('\\blist_of_doubles\\b', 'float8⟦⟧'),
+      ('(\\w+) := ', "'\\1', "),
+    ],
+    'read_fields': dbt_ols._postgres_read_fields,
+    'column_names': '(select array(select lower(json_object_keys(to_json(_ols_probe)))) from (
+    select _ols_none.* from (select 1) as _ols_one left join (select * from {} limit 0) as _ols_none on true
+  ) as _ols_probe)',
+    'with_clause': dbt_ols._postgres_with_clause,
+    'star_except': none,
+    'sum_error': '4.4e-16',
+    'partial_sums': {'one': none, 'many': none, 'counted': 'row_id() % (1 + (n_obs >> 16))'},
+    'most_row_terms': 40,
+  })) %}
+{% endmacro %}
+
+
+{#- Postgres checks a cast even in a dead branch, so a column of unknown type is converted by way of its text. -#}
+{% macro _postgres_conversions() %}
+  {% set is_one_of = "(pg_typeof(coalesce({0}, null)) = any('{%s}'::regtype[]))" %}
+  {% set space = '[\\s"\\u00a0]*' %}
+  {% set number = '[-+]?(?:(?:\\d+[.]?\\d*|[.]\\d+)(?:e[-+]?\\d+)?|inf(?:inity)?|nan)' %}
+  {% set exact = "cast({0}::text as numeric)" %}
+  {% do return({
+    'type_name': 'cast(pg_typeof({0}) as text)',
+    'is_number': is_one_of % 'float8, int4, int8, numeric, float4, int2, bool',
+    'is_integer': is_one_of % 'int4, int8, int2',
+    'is_float': is_one_of % 'float8, float4',
+    'is_single': is_one_of % 'float4',
+    'is_decimal': is_one_of % 'numeric',
+    'is_text': is_one_of % 'text, varchar, bpchar, name, json, jsonb',
+    'is_time': is_one_of % 'date, timestamp',
+    'is_zoned': is_one_of % 'timestamptz',
+    'is_timestamp': is_one_of % 'timestamp, timestamptz',
+    'is_filled': "{0} !~* '^" ~ space ~ '(n/?a|null)?' ~ space ~ "$'",
+    'from_number': "case pg_typeof(coalesce({0}, null)) when 'bool'::regtype then @indicator({0}::text = 'true')
+      when 'float4'::regtype then {0}::text::float4 else {0}::text::float8 end",
+    'from_text': "cast(substring({0}::text from '(?i)^" ~ space ~ '(' ~ number ~ ')' ~ space ~ "$') as float8)",
+    'decimal_rest': 'cast(' ~ exact ~ ' - @exactly({1}) as float8) - ({1} - trunc({1}))',
+    'whole_rest': 'cast(@if(@is_number({0}), ' ~ exact ~ ', null) - @exactly({1}) as float8)',
+    'exactly': 'cast(cast(trunc({0} / 2 ^ 62) as bigint) * 2::numeric ^ 62
+      + cast(trunc({0} - trunc({0} / 2 ^ 62) * 2 ^ 62) as bigint) as numeric)',
+
+    'time_micros': '@to_micros({0}::text::timestamp)',
+    'zoned_micros': '@to_micros({0}::text::timestamptz)',
+    'to_micros': "cast(nullif(nullif(extract(epoch from {0}), 'inf'), '-inf') * 1000000 as bigint)",
+    'to_zoned_micros': '@to_micros({all})',
+    'from_micros': "(timestamp 'epoch' + cast(({0}) || ' microseconds' as interval))",
+    'from_zoned_micros': "(timestamptz 'epoch' + cast(({0}) || ' microseconds' as interval))",
+    'days_since_1970': "({0} - date '1970-01-01')",
+    'months_since_0': 'cast(12 * extract(year from {0}) + extract(month from {0}) as int)',
+  }) %}
+{% endmacro %}
+
+
+{#- `text` with each `struct.field` read from its JSON, as the type that the field's name has. -#}
+{% macro _postgres_read_fields(query, text) %}
+  {% set owner = '[A-Za-z_]\\w*(?:⟦\\w+⟧|\\[[\\w,]+\\]|[(]' ~ query.balanced ~ '[)])?' %}
+  {% set found = modules.re.search('(?<![\\w.])(' ~ owner ~ ')[.]([a-z_]+)\\b', text) %}
+  {% if not found %}
+    {% do return(text) %}
+  {% endif %}
+  {% set type = dbt_ols._field_types()[found.group(2)] %}
+  {% set template = {
+    'any': "nullif({0}->'{1}', 'null')",
+    'doubles': "cast(translate({0}->>'{1}', '⟦⟧', chr(123) || chr(125)) as float8⟦⟧)",
+    'structs': "array·(select jsonb_array_elements(nullif({0}->'{1}', 'null')))",
+  }.get(type, "cast({0}->>'{1}' as " ~ type ~ ')') %}
+  {% set read = text[:found.start()] ~ template.format(*found.groups()) ~ text[found.end():] %}
+  {% do return(dbt_ols._postgres_read_fields(query, read)) %}
+{% endmacro %}
+
+
+{#- Postgres copies a subquery's formulas to their every use, and `offset 0` stops it. -#}
+{% macro _postgres_with_clause(ctes) %}
+  {% set fenced = [] %}
+  {% for cte in ctes %}
+    {% do fenced.append(dict(cte, sql=cte.sql ~ '\noffset 0')) %}
+  {% endfor %}
+  {% do return(dbt_ols._flat_with_clause(fenced)) %}
+{% endmacro %}
