@@ -5,6 +5,7 @@
     ENDLESS_DF          degrees of freedom that make an F a χ²
     MANY_UNITS          effective units from which a test keeps its conventional degrees of freedom
     HALF_SLACK          how far short of a half they may fall, and still round up
+    EVEN_WEIGHTS        how far the logarithms of a batch's weights may be from that of their mean, if all are equal
     DAY, TIME_ANCHOR    a day in microseconds, and 2025-01-01 in days
 
     TRUSTED_ERROR       a larger bound on a figure's error asks for another pass: a tenth of the promise
@@ -41,6 +42,7 @@
     'ENDLESS_DF': '1e15',
     'MANY_UNITS': '200',
     'HALF_SLACK': '1e-7',
+    'EVEN_WEIGHTS': '1e-9',
     'DAY': '86400e6',
     'TIME_ANCHOR': '20089e0',
 

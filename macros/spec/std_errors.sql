@@ -38,3 +38,29 @@
     options=spec.options + options,
   )) %}
 {% endmacro %}
+
+
+{#-
+  The same for `fit_moments`, whose `cluster` is a group of the moments. With `lags`, it is the periods.
+  Verbs that read the fit are told its expression on the rows.
+-#}
+{% macro _with_batch_errors(spec, moments, cluster, lags, df) %}
+  {% set units = dbt_ols._expressions(spec.verb, 'cluster', cluster) %}
+  {% set faults = [
+    (units and spec.runs_over, 'cluster', 'A running fit has classical errors only. Leave it or `order_by` out.'),
+    (units | selectattr('id', 'in', spec.groups | map(attribute='id') | list) | list, 'cluster',
+      'It is also in `group_by`, so each fit would have one cluster. Take it out of there.'),
+    (lags is not none and units | length != 1, 'lags',
+      "Say what the periods are, with one group of the moments, as in cluster='day'."),
+  ] %}
+  {% for is_fault, argument, remedy in faults if is_fault %}
+    {% do dbt_ols._refuse(spec.verb, argument, lags if argument == 'lags' else cluster, remedy) %}
+  {% endfor %}
+  {% set checked = dbt_ols._with_std_errors(spec, 'classical', cluster, none, none, df) if lags is none
+    else dbt_ols._with_std_errors(spec, 'hac', none, units[0].text, lags, df) %}
+
+  {% set made = dbt_ols._known(moments, ['moments']).get('arguments', {}) if units else {} %}
+  {% set on_rows = dbt_ols._merged_arguments(made, {'group_by': cluster}).group_by.values() | list %}
+  {% set options = [('cluster', on_rows), ('lags', lags)] + checked.options | selectattr(0, 'eq', 'df') | list %}
+  {% do return(dict(checked, options=spec.options + options if units else spec.options)) %}
+{% endmacro %}
