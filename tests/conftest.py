@@ -4,6 +4,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 import pytest
+from dbt_common.tests import enable_test_caching
 
 from support.calls import Model, load
 from support.postgres import Postgres, server
@@ -13,6 +14,8 @@ from support.warehouse import DuckDB, Spark, Warehouse
 
 # dbt keeps millions of objects alive, and frequent collections would mostly walk those.
 gc.set_threshold(100_000)
+# dbt then parses each macro's text once in a process, and not once for each project.
+enable_test_caching()
 
 
 def pytest_addoption(parser):

@@ -82,7 +82,7 @@ def test_installing_brings_the_macros_and_no_node_or_warning(tmp_path, route):
 
     with contextlib.chdir(project.root):  # `dbt deps` changes the working directory.
         project.run("deps", "--warn-error")
-        project.run("build", "--warn-error")
+        project.run("build", "--warn-error", "--write-json")
 
     manifest = json.loads((project.root / "target" / "manifest.json").read_text())
     assert set(manifest["nodes"]) == {"model.consumer.sales", "model.consumer.fit"}
@@ -177,7 +177,7 @@ def test_an_empty_database_compiles_documents_and_builds_empty(tmp_path):
     manifest = project.run("parse")
 
     assert len(project.run("compile", manifest=manifest)) == 1 + len(VERBS)
-    project.run("docs", "generate", manifest=manifest)
+    project.run("docs", "generate", "--write-json", manifest=manifest)
     assert (project.root / "target" / "catalog.json").exists()
     assert read(project, "information_schema.tables") == []
 

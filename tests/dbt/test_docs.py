@@ -115,7 +115,7 @@ def test_a_consumer_gets_the_glossary_from_the_doc_blocks(columns, project):
     project.write(
         "models/mine.yml", yaml.dump({"models": [{"name": "mine", "columns": described}]})
     )
-    project.run("compile")
+    project.run("compile", "--write-json")
     manifest = json.loads(text_of(project.root / "target/manifest.json"))
     found = manifest["nodes"]["model.consumer.mine"]["columns"]
 

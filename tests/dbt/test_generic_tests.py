@@ -251,4 +251,4 @@ def test_a_wrong_argument_does_not_compile(warehouse, test, arguments, message):
     call = Call(f"test_{test}", "a_model", **arguments)
     with pytest.raises(DbtError, match=f"dbt_ols.{test}: {message}"):
         # dbt hides the message of an inline query that fails while it is parsed.
-        warehouse.compile(f"{{{{ {call!r} if execute }}}}")
+        warehouse.compile_with_dbt(f"{{{{ {call!r} if execute }}}}")

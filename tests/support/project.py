@@ -19,6 +19,9 @@ class DbtError(Exception):
 
 
 def invoke_dbt_core(arguments, manifest):
+    """Half of a small run goes on writing JSON artifacts, so a test must ask for them."""
+    if "--write-json" not in arguments:
+        arguments = [*arguments, "--no-write-json"]
     n_flags = len(DEFAULT_BASE_BEHAVIOR_FLAGS)
     outcome = dbtRunner(manifest=manifest).invoke(arguments)
     # Each adapter appends to this list and then walks it, so every run would be slower.

@@ -58,7 +58,7 @@ class Warehouse:
         return self.compile_file(model) if self.project.dbt2_program else self.compile_inline(model)
 
     def compile_inline(self, model):
-        command = ("compile", "--inline", model, "--no-populate-cache", "--no-write-json")
+        command = ("compile", "--inline", model, "--no-populate-cache")
         try:
             return self.project.run(*command, manifest=self.manifest)[0].node.compiled_code
         finally:
