@@ -19,7 +19,7 @@ macros:
         description: The name in `group_by` by which rows arrive, such as a day.
       - name: updated_at
         type: any
-        description: A column, or several, that changes whenever its row does. Without it, every column is compared.
+        description: A column, or several, that changes whenever its row does. It saves reading the other columns, and is trusted.
       - name: weights
         type: optional[string]
         description: Precision weights, as in `moments`.
@@ -29,16 +29,12 @@ macros:
       - name: frequency
         type: optional[string]
         description: How many identical rows each row stands for, as in `moments`.
-
-  - {name: _changed_rows, docs: {show: false}}
-  - {name: _find_batch, docs: {show: false}}
-  - {name: _refuse_clocks, docs: {show: false}}
-  - {name: _store_as_table, docs: {show: false}}
-  - {name: _previous_table, docs: {show: false}}
-  - {name: _has_checksums, docs: {show: false}}
-  - {name: _code_and_upstream_code, docs: {show: false}}
-  - {name: _add_upstream_nodes, docs: {show: false}}
-  - {name: _can_read_replaced_table, docs: {show: false}}
-  - {name: _copy_name, docs: {show: false}}
-  - {name: _copy_table, docs: {show: false}}
-  - {name: _drop_copy, docs: {show: false}}
+      - name: interactions
+        type: list[any]
+        description: Pairs of names in `x`, as in `moments`.
+      - name: curves
+        type: dict[string, any]
+        description: Names in `x` with their curves, as in `moments`.
+      - name: reference
+        type: dict[string, any]
+        description: The first level of each category whose levels are looked up, as in `moments`.

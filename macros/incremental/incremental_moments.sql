@@ -1,77 +1,38 @@
 {#-
-  `moments`, for a model that is rebuilt from its own last table. Each batch of rows, such as a day, has a checksum.
-  Stored moments are kept while their checksum is current, and the other batches are summed from their rows.
+  `moments`, for a model that is rebuilt from its own last table. Each batch of rows, such as a day, has a checksum of
+  the values that the expressions give. Stored moments are kept while their checksum is current, and the other
+  batches are summed from their rows.
 -#}
 {% macro incremental_moments(
-  data, y, x, group_by, batch_by, updated_at=none, weights=none, categorical={}, frequency=none
+  data, y, x, group_by, batch_by, updated_at=none, weights=none, categorical={}, frequency=none, interactions=[],
+  curves={}, reference={}
 ) %}
-  {% set arguments = {
-    'y': y, 'x': x, 'group_by': group_by, 'weights': weights, 'categorical': categorical, 'frequency': frequency,
-  } %}
+  {% set arguments = dict(
+    y=y, x=x, group_by=group_by, weights=weights, categorical=categorical, frequency=frequency,
+    interactions=interactions, curves=curves, reference=reference,
+  ) %}
+  {% do dbt_ols._refuse_other_arguments('incremental_moments', kwargs, arguments | list + ['batch_by', 'updated_at']) %}
   {% do dbt_ols._store_as_table() %}
-  {% if not execute or dbt_ols._is_linting() %}{% do return(dbt_ols.moments(data, **arguments)) %}{% endif %}
+  {% if dbt_ols._stand_in() %}{% do return(dbt_ols.moments(data, **arguments)) %}{% endif %}
 
   {% set verb = 'incremental_moments' %}
-  {% set engine = dbt_ols._engine() %}
   {% set source = dbt_ols._relation(verb, 'data', data) %}
   {% set groups = dbt_ols._expressions(verb, 'group_by', group_by) %}
-  {% set batch = dbt_ols._find_batch(groups, batch_by) %}
-  {% set marks = dbt_ols._expressions(verb, 'updated_at', updated_at) | map(attribute='sql') | list %}
-  {% do dbt_ols._refuse_clocks(arguments) %}
+  {% set batches = {
+    'source': source,
+    'key': dbt_ols._find_batch(groups, batch_by),
+    'marks': dbt_ols._expressions(verb, 'updated_at', updated_at),
+  } %}
+  {% set fresh = dbt_ols.moments(dbt_ols._rows_of_batches(batches, '_ols_changed'), **arguments) %}
 
-  {% set fresh = dbt_ols.moments(dbt_ols._changed_rows(source, batch), **arguments) %}
-  {% set hashed = ([batch.sql] + marks) | join(', ') if marks else engine.whole_row.format('_ols_hashed') %}
-  {% set row_hash = engine.hash.format(hashed) %}
-  {% set version = local_md5([fresh, row_hash, dbt_ols._code_and_upstream_code()] | join) %}
-  {% set previous = dbt_ols._previous_table(version) %}
-
-  {% set columns = [] %}
-  {% for name in groups | map(attribute='name') | list + ['n_obs', 'n_dropped', '_moments', '_checksum'] %}
-    {% do columns.append(dbt_ols._identifier(name)) %}
-  {% endfor %}
-  {% set sql -%}
-(
--- Each batch's checksum changes with its rows, and with the code that sums them.
-with _ols_batch_checksums as (
-  select _ols_batch, concat_ws(' ', '{{ version }}', count(*), sum(_ols_hash)) as _checksum
-  from (
-    select {{ batch.sql }} as _ols_batch, {{ row_hash }} as _ols_hash
-    from (select * from {{ source }}) as _ols_hashed
-  ) as _ols_hashes
-  group by _ols_batch
-),
-
-_ols_changed_batches as (
-  select * from _ols_batch_checksums
-  {%- if previous %}
-  where _checksum not in (select _checksum from {{ previous }})
-  {%- endif %}
-)
-
-select {{ columns | join(', ') }}
-from {{ fresh }} as _ols_fresh
-inner join _ols_changed_batches on {{ dbt_ols._identifier(batch.name) }} is not distinct from _ols_batch
-{%- if previous %}
-
-union all
-
-select {{ columns | join(', ') }}
-from {{ previous }}
-where _checksum in (select _checksum from _ols_batch_checksums)
-{%- endif %}
-)
-  {%- endset %}
-  {% do return(sql) %}
+  {#- The columns' types count, because kept rows would hold a group in its old type. -#}
+  {% set version = local_md5([
+    fresh, batches.marks | map(attribute='sql') | join, dbt_ols._column_types(data),
+    dbt_ols._upstream_code() if batches.marks else '',
+  ] | join('\n')) %}
+  {% do batches.update({'version': version, 'inputs': dbt_ols._summed_inputs(verb, arguments)}) %}
+  {% do return(dbt_ols._refreshed_moments(batches, groups, fresh, dbt_ols._previous_table(version))) %}
 {% endmacro %}
-
-
-{#- The NULL batch has a branch of its own, because only a plain `in` lets the engine skip the other batches' rows. -#}
-{% macro _changed_rows(source, batch) -%}
-  select * from {{ source }} where {{ batch.sql }} in (select _ols_batch from _ols_changed_batches)
-  union all
-  select * from {{ source }}
-  where {{ batch.sql }} is null and exists (select 1 from _ols_changed_batches where _ols_batch is null)
-{%- endmacro %}
 
 
 {% macro _find_batch(groups, batch_by) %}
@@ -84,14 +45,36 @@ where _checksum in (select _checksum from _ols_batch_checksums)
 {% endmacro %}
 
 
-{#- An expression that reads the clock changes while its rows do not. -#}
-{% macro _refuse_clocks(arguments) %}
-  {% set clock = '(?i)\\b(current_date|(current_|local)timestamp|(now|today|curdate)(?=\\s*[(]))\\b' %}
-  {% for argument, value in arguments.items() if argument != 'categorical' %}
-    {% if modules.re.search(clock, (value.values() | list if value is mapping else value) | string) %}
-      {% set remedy = 'It depends on the time of the run, so stored moments would go stale.'
-        ~ ' Count from a fixed date, or use `fit`.' %}
-      {% do dbt_ols._refuse('incremental_moments', argument, value, remedy) %}
-    {% endif %}
+{#- Every expression that the moments depend on. None may be a window function, which would see only some batches. -#}
+{% macro _summed_inputs(verb, arguments) %}
+  {% set inputs = [] %}
+  {% for name in ['group_by', 'x', 'y', 'weights', 'frequency'] %}
+    {% for input in dbt_ols._expressions(verb, name, arguments[name]) %}
+      {% do dbt_ols._refuse_window(verb, name, input.text, input.tokens) %}
+      {% do inputs.append(input) %}
+    {% endfor %}
+  {% endfor %}
+  {% do return(inputs) %}
+{% endmacro %}
+
+
+{% macro _column_types(data) %}
+  {% set table = none if data is string or data.is_cte else load_relation(data) %}
+  {% do return(adapter.get_columns_in_relation(table) | map(attribute='dtype') | join(' ') if table else '') %}
+{% endmacro %}
+
+
+{#- The code of a model upstream can change some rows' values and leave their `updated_at` alone. -#}
+{% macro _upstream_code() %}
+  {% set nodes = {} %}
+  {% do dbt_ols._add_ancestors(nodes, model) %}
+  {% do return(([model] + nodes.values() | list) | map(attribute='checksum.checksum') | sort | join) %}
+{% endmacro %}
+
+
+{% macro _add_ancestors(nodes, node) %}
+  {% for parent in dbt_ols._parents(node) if parent.unique_id not in nodes %}
+    {% do nodes.update({parent.unique_id: parent}) %}
+    {% do dbt_ols._add_ancestors(nodes, parent) %}
   {% endfor %}
 {% endmacro %}

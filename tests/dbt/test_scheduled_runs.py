@@ -12,14 +12,7 @@ import pytest
 
 from support.docs import assert_shown, outputs_on, write_files
 from support.project import DbtError
-from support.shop import PAGE, PRODUCTS, Shop, day, line_through
-
-MOMENTS = "models/daily_moments.sql"
-
-
-@pytest.fixture
-def shop(warehouse, tmp_path):
-    return Shop(warehouse, tmp_path)
+from support.shop import MOMENTS, PAGE, PRODUCTS, Shop, day, line_through
 
 
 def fits_in(coefficients):
@@ -59,6 +52,16 @@ def test_rolling_fit_of_all_products(shop):
         last: line_through([s for s in shop.sales if last - timedelta(28) < s["day"] <= last])
         for last in map(day, [0, 1, 2, 27, 28, 30, 60])
     }
+
+
+@pytest.mark.duckdb_only
+def test_the_archive_keeps_a_purged_day(shop):
+    shop.run("run", "--select", "+archived_moments")
+    purged = shop.where(day=day(0))
+    shop.delete(purged)
+    shop.sell([2, 3])
+    shop.run("run", "--select", "+archived_moments", "--full-refresh")
+    assert shop.fits_from("archived_moments") == shop.full_fits(shop.sales + purged)
 
 
 @pytest.mark.duckdb_only

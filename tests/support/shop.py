@@ -4,6 +4,7 @@ import contextlib
 import itertools
 import random
 from datetime import date, datetime, timedelta
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -12,6 +13,7 @@ import pytest
 from support.docs import files_on, write_files
 
 PAGE = "docs/scheduled-runs.md"
+MOMENTS = "models/daily_moments.sql"
 PRODUCTS = ["tea", "jam", None]
 SCHEMA = pa.schema(
     {
@@ -47,8 +49,8 @@ class Shop:
         self.sales = []
         self.sell(range(3), products)
         shown = files_on(PAGE)
-        for_duckdb = {"models/published_demand.sql", "snapshots/demand_history.sql"}
-        names = shown if warehouse.name == "duckdb" else shown.keys() - for_duckdb
+        for_duckdb = ("published_demand", "demand_history", "archived_moments")
+        names = [n for n in shown if warehouse.name == "duckdb" or Path(n).stem not in for_duckdb]
         write_files(self.project, PAGE, *names)
 
     def now(self):
@@ -79,10 +81,10 @@ class Shop:
     def load(self):
         self.warehouse.write(self.project, "sales", pa.Table.from_pylist(self.sales, SCHEMA))
 
-    def run(self, *command):
+    def run(self, *command, **variables):
         self.load()
         with contextlib.chdir(self.project.root):  # The published file's path is relative.
-            return self.project.run(*command)
+            return self.project.run(*command, **variables)
 
     def refit(self, *options):
         return self.run("run", "--select", "+demand_fit", *options)
@@ -90,10 +92,15 @@ class Shop:
     def read(self, sql):
         return self.warehouse.read(self.project, sql)
 
-    def fits(self):
-        rows = self.read("select product, n_obs, intercept, slope from demand_fit")
+    def fits(self, fit="demand_fit"):
+        rows = self.read(f"select product, n_obs, intercept, slope from {fit}")
         return {row.pop("product"): row for row in rows}
 
-    def full_fits(self):
-        products = {sale["product"] for sale in self.sales}
-        return {product: line_through(self.where(product=product)) for product in products}
+    def fits_from(self, moments):
+        merge = f"{{{{ dbt_ols.fit_moments('{moments}', x='price', group_by='product') }}}}"
+        return self.fits(self.warehouse.compile(merge, "view"))
+
+    def full_fits(self, sales=None):
+        sales = self.sales if sales is None else sales
+        products = {sale["product"] for sale in sales}
+        return {p: line_through([s for s in sales if s["product"] == p]) for p in products}
