@@ -16,9 +16,12 @@
     'capabilities': [],
 
     'with_clause': dbt_ols._flat_with_clause,
+    'read_fit': dbt_ols._read_fit_with_structs,
     'read_fields': none,
     'shared': '{0} as materialized (\n{1}\n)',
     'streamed': '{0} as not materialized (\n{1}\n)',
+    'subquery': '(\n{0}{1}\n)',
+    'unites_types': true,
     'star_except': '* except ({})',
     'public_columns': none,
     'small_right_side': '',
@@ -78,6 +81,10 @@
     'is_integer': "(@is_number({0}) and lower(@type_name({0})) like '%int%')",
     'is_timestamp': "(lower(@type_name({0})) like 'timestamp%')",
     'time_kind': "@if(@is_time({0}), 't', @if(@is_zoned({0}), 'z', 'n'))",
+    'key_kind': "case when @is_float({0}) then 'float' when @is_number({0}) then 'exact'
+      when @is_text({0}) then 'string' when @is_time({0}) then 'time' when @is_zoned({0}) then 'zoned' else 'other' end",
+    'stored_value': '{0}',
+    'stored_text': 'cast({0} as string)',
     'micros': '@if(@is_time({0}), @time_micros({0}), @if(@is_zoned({0}), @zoned_micros({0}), null))',
     'micro_fraction': '0',
     'from_integer': 'cast(null as int)',

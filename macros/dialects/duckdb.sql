@@ -68,6 +68,10 @@
     'star_except': '* exclude ({})',
     'public_columns': "columns(lambda name: not starts_with(lower(name), '_ols_'))",
     'column_names': '(select list(lower(column_name)) from (describe select * from {}))',
+    'with_columns': 'select * from {0}\n  union all by name select {1} where false',
+    'as_model': 'try_cast(_model as {})',
+    'optional_effect': 'coalesce(_model, struct_pack({0} := [struct_pack(level := null, n_obs := null::bigint,
+      weight := null::double, component := null::bigint, anchors := null::double[], offsets := null::double[])])).{0}',
     'barrier': 'random() < 2',
     'partial_sums': {'one': 'hash_byte(value[y])', 'many': none, 'counted': none},
   })) %}

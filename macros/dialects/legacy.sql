@@ -203,3 +203,4 @@
 {% macro _rest(engine, input, n, is_needed) %}{% do return(dbt_ols._rest_of(n, is_needed)) %}{% endmacro %}
 {% macro _by_calendar(engine, a, b, c, d) %}{% do return(dbt_ols._calendar_step(a, b, c, d)) %}{% endmacro %}
 {% macro _for_rescue(groups) %}{% do return(dbt_ols._rare(groups)) %}{% endmacro %}
+{% macro _kind(engine, key) %}{% do return('key_kind(' ~ key ~ ')') %}{% endmacro %}

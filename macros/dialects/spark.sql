@@ -61,6 +61,9 @@
     'column_names': "(select any_value(json_object_keys(lower(to_json(struct(_ols_probe.*),"
       ~ " map('ignoreNullFields', 'false'))))) from (select 1 as _ols_one)"
       ~ ' left join (select * from {} limit 0) as _ols_probe on true)',
+    'with_columns': 'select * from {0}\n  natural left join (select {1} where false) as _ols_lacking',
+    'as_model': "identifier(case when typeof(_model) like 'struct%' then '_model' else '_ols_no_model' end)",
+    'optional_effect': "identifier(case when typeof(_model) like '%{0}%' then '_model.{0}' else '_ols_no_field' end)",
     'small_right_side': '/*+ broadcast(r) */ ',
     'copies_readers': true,
     'blanks': {'blank': 'null'},

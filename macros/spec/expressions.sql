@@ -9,7 +9,7 @@
     {% do dbt_ols._refuse(verb, argument, value, 'Leave out the `;` at its end.') %}
   {% endif %}
   {% set is_query = modules.re.match('(?i)' ~ comments ~ '(select|with|from|values)\\b(?![.])', text) %}
-  {% do return('(\n' ~ text ~ '\n)' if is_query else text) %}
+  {% do return(dbt_ols._subquery(text) if is_query else text) %}
 {% endmacro %}
 
 

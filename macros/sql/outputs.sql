@@ -27,7 +27,13 @@
   {% endfor %}
   {% set final = dbt_ols._select(items, frame.name, where and 'where ' ~ rendered[-1]) %}
   {% set body = dbt_ols._with_clause(frame.query, final, [frame.name] + also_reads) %}
-  {% do return('(\n' ~ dbt_ols._header(spec) ~ '\n' ~ body ~ '\n)') %}
+  {% do return(dbt_ols._subquery(body, dbt_ols._header(spec) ~ '\n')) %}
+{% endmacro %}
+
+
+{#- A query as text that can follow `from`, with or without an alias. -#}
+{% macro _subquery(query, header='') %}
+  {% do return(dbt_ols._dialect().subquery.format(header, query)) %}
 {% endmacro %}
 
 

@@ -17,3 +17,21 @@
   {% endfor %}
   {% do return(types) %}
 {% endmacro %}
+
+
+{#- The SQL type of a stored struct: `_model`, one of its `terms`, or a `level` of an effect. -#}
+{% macro _struct_type(dialect, struct) %}
+  {% set names = {
+    '_model': 'version names has_intercept is_weighted rank df sigma tolerance least_slack terms anchors offsets slopes
+      lows highs inverse covariance',
+    'terms': 'term term_index estimate std_error is_zero reference_level',
+    'level': 'level n_obs weight component anchors offsets',
+  }[struct].split() %}
+  {% set types, fields = dbt_ols._field_types(), [] %}
+  {% for name in names %}
+    {% set item = dbt_ols._struct_type(dialect, name) if types[name] == 'structs' else 'double' %}
+    {% set type = dialect.types.list.format(item) if types[name] in ['doubles', 'structs'] else types[name] %}
+    {% do fields.append(dialect.types.field.format(name, 'string' if type == 'any' else type)) %}
+  {% endfor %}
+  {% do return(dialect.types.struct.format(fields | join(', '))) %}
+{% endmacro %}

@@ -5,6 +5,7 @@
     is_same      A join on `is not distinct from` is a nested loop, and one on arrays is hashed. The `case` gives both
                  sides one type, and is folded away.
     raise        A cast to an integer fails with the text in its message. The planner does not fold `concat`.
+    subquery     Version 15 wants an alias for a subquery, but not for a join, which may still have one.
     holds        The planner expects most conditions to drop half the rows, but a test for NULL to drop none.
 -#}
 {% macro postgres__ols_dialect() %}
@@ -80,6 +81,9 @@
     select _ols_none.* from (select 1) as _ols_one left join (select * from {} limit 0) as _ols_none on true
   ) as _ols_probe)',
     'with_clause': dbt_ols._postgres_with_clause,
+    'read_fit': dbt_ols._postgres_read_fit,
+    'subquery': '(\n{0}({1}\n) as _ols_result cross join (select) as _ols_nothing\n)',
+    'unites_types': false,
     'star_except': none,
     'sum_error': '4.4e-16',
     'partial_sums': {'one': none, 'many': none, 'counted': 'row_id() % (1 + (n_obs >> 16))'},
@@ -105,6 +109,9 @@
     'is_time': is_one_of % 'date, timestamp',
     'is_zoned': is_one_of % 'timestamptz',
     'is_timestamp': is_one_of % 'timestamp, timestamptz',
+    'stored_value': "@if(@is_zoned({0}), to_jsonb(concat({0}::text::timestamptz at time zone 'UTC', '+00')), to_jsonb({0}))",
+    'stored_text': "({0} #>> '{}')",
+    'key_kind': "case when pg_typeof({0}) <> 'jsonb'::regtype then " ~ dbt_ols._default_functions().key_kind ~ ' end',
     'is_filled': "{0} !~* '^" ~ space ~ '(n/?a|null)?' ~ space ~ "$'",
     'from_number': "case pg_typeof(coalesce({0}, null)) when 'bool'::regtype then @indicator({0}::text = 'true')
       when 'float4'::regtype then {0}::text::float4 else {0}::text::float8 end",
