@@ -15,7 +15,7 @@
     'jarque_bera_p': 'exp(-n_obs / 12e0 * (skewness * skewness + (kurtosis - 3) * (kurtosis - 3) / 4))',
     'durbin_watson': 'durbin_watson',
     'max_cooks_distance': 'max_cooks_distance',
-    'loo_rmse': 'case when n_left_out = n_obs then sqrt(left_out_squares / nullif(n_obs, 0)) end',
+    'loo_rmse': 'loo_rmse',
     'fit_status': "coalesce(status, case when n_rows = 0 then 'no_rows' else 'no_fit' end)",
   }, spec.groups, where=data_check.where, also_reads=[data_check.name])) %}
 {% endmacro %}

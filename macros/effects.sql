@@ -1,23 +1,30 @@
 {#-
-  One row per group, absorbed effect and level. A level's effect is its own on y, less the slopes times those on
-  the terms. With two, only their sum is determined, so the second gets a weighted mean of 0 in each component.
+  One row per group, absorbed effect and level. With two effects only their sum is determined, so the second is shifted
+  to a weighted mean of 0 in each component, and the first makes up for it.
 -#}
 {% macro effects(fit) %}
   {% if dbt_ols._stand_in() %}{% do return(dbt_ols._stand_in()) %}{% endif %}
   {% set spec = dbt_ols._question_specification('effects', fit, kwargs) %}
-  {% set has_none = (dbt_ols._record(spec, 'absorb') ~ " = ''", dbt_ols._raise(spec, [
+  {% set has_none = ('not is_absorbed', dbt_ols._raise(spec, [
     "the fit has no absorbed effects. To refit with some, pass absorb='store' to `fit`.",
   ])) %}
+  {% set query = dbt_ols._new_query(dict(spec, groups=[]), 0, keeps_columns=true) %}
+  {% set model = dbt_ols._read_model(
+    spec, query, fit, [has_none], with_effects=true, wants='is_absorbed effect_names'
+  ) %}
 
-  {% set levels = dbt_ols._effect_levels(spec, dbt_ols._ask(spec, fit, false, [has_none], with_effects=true)) %}
-  {% set over = ' over (partition by fit_id, entry.component)' %}
+  {% set lists = dbt_ols._derive(dbt_ols._stage(model, '', 'effects'), 'lists', {
+    'fit_id': 'row_id()', 'entries': dbt_ols._stored_estimates(),
+  }, drop=model.columns | reject('in', ['status', 'effect_names']) | list) %}
+  {% set levels = dbt_ols._derive(lists, 'levels', {'entry': 'each(entries)'}, drop=['entries']) %}
+  {% set total = 'sum(case when entry.effect = 2 then {} end) over (partition by fit_id, entry.component)' %}
   {% set shifted = dbt_ols._derive(levels, 'shifted', {
-    'shift': 'coalesce(sum(entry.weight * entry.estimate)' ~ over ~ ' / sum(entry.weight)' ~ over ~ ', 0)',
-  }) %}
+    'shift': 'coalesce(' ~ total.format('entry.weight * entry.estimate') ~ ' / ' ~ total.format('entry.weight') ~ ', 0)',
+  }, where='entry.effect is not null') %}
   {% do return(dbt_ols._finish(spec, shifted, {
     'effect': 'item(effect_names, entry.effect)',
     'level': 'entry.level',
-    'estimate': 'entry.estimate + case when entry.effect = 1 then shift else -shift end',
+    'estimate': 'entry.estimate + if(entry.effect = 1, shift, -shift)',
     'n_obs': 'entry.n_obs',
     'fit_status': 'status',
   })) %}

@@ -10,7 +10,7 @@
   {% set has_low = 'has_low' in effects[0].columns %}
   {% set tables, lows = [], [] %}
   {% for table in effects %}
-    {% set low = ['fine_' ~ loop.index, 'has_low'] if has_low else [] %}
+    {% set low = ['effect_low_' ~ loop.index, 'has_low'] if has_low else [] %}
     {% set offered = dbt_ols._only(table, ['effect_' ~ loop.index] + low + (['level_weight_1'] if loop.first else [])) %}
     {% do tables.append(dbt_ols._join(offered, groups, 'chosen', is_few=is_rare) if groups and loop.first else offered) %}
     {% do lows.extend([low[0] ~ '[i]'] if has_low else []) %}
@@ -33,7 +33,7 @@
 {#- The demeaned rows that say something about the errors: all but the singletons, which their effects fit exactly. -#}
 {% macro _demeaned_rows(spec, rows, effects) %}
   {% set tables = [] %}
-  {% for table in effects.both %}
+  {% for table in effects %}
     {% do tables.append(dbt_ols._derive(table, 'shared_levels', where='not is_singleton_' ~ loop.index)) %}
   {% endfor %}
   {% set demeaned = dbt_ols._demean(spec, rows, tables) %}
@@ -43,13 +43,13 @@
 
 
 {#-
-  The `high` tables with fine_N[i], from the `low` ones, and has_low. Most groups have no low part: theirs is 0,
+  The `high` tables with effect_low_N[i], from the `low` ones, and has_low. Most groups have no low part: theirs is 0,
   and has_low is NULL.
 -#}
 {% macro _with_low_parts(high, low) %}
   {% set effects = [] %}
   {% for table in high %}
-    {% set n, part = loop.index, 'fine_{}[i]'.format(loop.index) %}
+    {% set n, part = loop.index, 'effect_low_{}[i]'.format(loop.index) %}
     {% set renamed = dbt_ols._derive(low[n - 1], 'low', {part: 'effect_' ~ n ~ '[i]', 'has_low': 'true'}, keep=[]) %}
     {% set both = dbt_ols._join(table, renamed, 'with_low', 'left', never_null=['level_' ~ n]) %}
     {% do effects.append(dbt_ols._derive(both, 'effects', {part: 'coalesce(' ~ part ~ ', 0e0)'})) %}

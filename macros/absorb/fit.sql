@@ -35,7 +35,7 @@
   {% set demeaned = dbt_ols._demean(spec, rows, effects, dbt_ols._grand_means(doubtful), is_rare=true) %}
   {% set second = dbt_ols._within_sums(spec, demeaned, doubtful) %}
   {% set judged = dbt_ols._with_convergence(second, again) if spec.absorb | length == 2 else second %}
-  {% do return((dbt_ols._settle(spec, first, dbt_ols._rare(judged), demeaned), {'both': effects})) %}
+  {% do return((dbt_ols._settle(spec, first, dbt_ols._rare(judged), demeaned), effects)) %}
 {% endmacro %}
 
 
@@ -97,7 +97,7 @@
   {% set low = dbt_ols._derive(again, 'again', {
     'low_error[i]': 'effect_error[i]', 'has_low_converged': 'is_converged'
   }, keep=[]) %}
-  {% set is_rough = 'any{i: low_error[i] > TRUSTED_ERROR * TRUSTED_ERROR * scale[i] and scale[i] > '
+  {% set is_rough = 'any{i: low_error[i] > pow(10 * TRUSTED_ERROR, 2) * scale[i] and scale[i] > '
     ~ dbt_ols._value_rounding('squares[i]') ~ '}' %}
   {% do return(dbt_ols._derive(dbt_ols._join_sums(sums, low), 'converged', {
     'is_converged': 'is_converged and (has_low_converged and not ' ~ is_rough ~ ') is not false',

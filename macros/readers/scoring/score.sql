@@ -18,7 +18,8 @@
   {% set numbers = dbt_ols._numbers(spec, query, dbt_ols._relation(spec.verb, 'data', data), keeps_columns=true) %}
   {% set types, data_check = dbt_ols._probe_data(spec, numbers, added) %}
   {% set model = dbt_ols._read_model(spec, query, fit, keys=query.key_names, with_effects=spec.absorb | length > 0,
-    wants='part_ids part slot_order label level_number' if spec.categories else '') %}
+    wants=('part_ids part slot_order label level_number' if spec.categories else '')
+      ~ (' mean' if spec.verb == 'diagnose' else '')) %}
   {% set tables = dbt_ols._scoring_tables(spec, model, numbers, types, level) %}
 
   {% do dbt_ols._stage(
@@ -40,6 +41,7 @@
   {% if spec.absorb | length == 2 %}
     {% set bulk, lost = dbt_ols._two_sum('anchor[i]', 'second_anchor[i]') %}
     {% do columns.update({'anchor[i]': bulk, 'mean_gap[i]': 'mean_gap[i] + second_gap[i] + ' ~ lost}) %}
+    {% do columns.update({'is_singleton': 'is_singleton or is_second_singleton'}) %}
   {% endif %}
   {% set valued = dbt_ols._with_rests(
     dbt_ols._derive(joined.rows, 'values', columns), inputs, none if spec.absorb else 'is_fine'
@@ -71,6 +73,20 @@
   }) %}
   {% set residual = dbt_ols._finite_or_null('value[y] - anchor[y] + rest[y] - predicted_gap') %}
   {% do return(dbt_ols._derive(scored, 'compared', {'e': residual}) if spec.y else scored) %}
+{% endmacro %}
+
+
+{#-
+  The entries of a scored row's terms that may not be 0, each a (slot column, value formula): those whose slot is the same
+  for the whole group, and those whose slot depends on a level. A value may be off by a constant for its term.
+-#}
+{% macro _scored_entries(spec) %}
+  {% set dense, by_level = [], [] %}
+  {% for predictor in spec.predictors %}
+    {% set slot = 'slot_' ~ predictor.index %}
+    {% do by_level.append((slot, '1e0')) if predictor.levels else dense.append((slot, 'z[' ~ (dense | length + 1) ~ ']')) %}
+  {% endfor %}
+  {% do return((dense, by_level)) %}
 {% endmacro %}
 
 

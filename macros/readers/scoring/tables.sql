@@ -16,7 +16,7 @@
     {% do named.append((key, 'the group `' ~ group.name ~ '`')) %}
   {% endfor %}
 
-  {% set first = dbt_ols._level_rows(placed, 1, 'first_effect') if spec.absorb else placed %}
+  {% set first = dbt_ols._stored_levels(placed, 1) if spec.absorb else placed %}
   {% set base = dbt_ols._with_form(spec, first, level) %}
   {% set own = ['anchor', 'mean_gap', 'form'] %}
   {% set figures = dbt_ols._group_figures(
@@ -26,13 +26,14 @@
   {% set tables = [dbt_ols._only(tables[0], tables[0].columns | reject('eq', 'stored_kinds') | list)] %}
 
   {% if spec.absorb %}
-    {% set effects = [dbt_ols._unpack(base, own + ['component'], rows, slots)] %}
+    {% set effects = [dbt_ols._unpack(base, own + ['component', 'is_singleton'], rows, slots)] %}
     {% if spec.absorb | length == 2 %}
-      {% set second = dbt_ols._fold_dummies(spec, dbt_ols._level_rows(placed, 2, 'second_effect'), has_modals=false) %}
+      {% set second = dbt_ols._fold_dummies(spec, dbt_ols._stored_levels(placed, 2), has_modals=false) %}
       {% do effects.append(dbt_ols._derive(dbt_ols._unpack(
-        second, ['anchor', 'mean_gap', 'component'], rows, slots
+        second, ['anchor', 'mean_gap', 'component', 'is_singleton'], rows, slots
       ), 'second', {
         'second_anchor[i]': 'anchor[i]', 'second_gap[i]': 'mean_gap[i]', 'second_component': 'component',
+        'is_second_singleton': 'is_singleton',
       }, keep=[])) %}
     {% endif %}
     {% for table, effect in zip(effects, spec.absorb) %}
@@ -94,21 +95,6 @@
   {% set is_fine = 'abs(grand_mean) + sum{m: abs(slope[m] * high[m])} > FINE_RATIO * 100 * sigma
     or any{m: abs(high[m]) > FINE_RATIO * (high[m] - low[m])}' %}
   {% do return(table if spec.absorb else dbt_ols._derive(table, 'precision', {'is_fine': is_fine})) %}
-{% endmacro %}
-
-
-{#- A row for each level of effect N, with its own anchor[i] and mean_gap[i]. -#}
-{% macro _level_rows(model, n, effect) %}
-  {% set each = dbt_ols._derive(
-    model, 'effect', {'entry': 'each(' ~ effect ~ ')'}, drop=['first_effect', 'second_effect']
-  ) %}
-  {% set levels = dbt_ols._derive(each, 'effect_levels', {
-    'level_' ~ n: 'entry.level', 'level_weight': 'entry.weight', 'component': 'entry.component',
-    'anchor': 'entry.anchors', 'mean_gap': 'entry.offsets',
-  }, drop=['entry'], where='entry.level is not null') %}
-  {% do return(dict(
-    dbt_ols._as_arrays(levels, model.size, 'anchor[i] mean_gap[i]'), key_names=model.key_names + ['level_' ~ n]
-  )) %}
 {% endmacro %}
 
 
