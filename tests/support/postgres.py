@@ -10,7 +10,6 @@ import subprocess
 import tempfile
 import uuid
 from pathlib import Path
-from types import SimpleNamespace
 
 import psycopg2
 import pyarrow as pa
@@ -111,11 +110,6 @@ class Postgres(Warehouse):
 
     def sql(self, template, materialized="table"):
         return super().sql(in_postgres_words(template), materialized)
-
-    def run_query(self, sql):
-        table = self.arrow(sql)
-        rows = [tuple(row.values()) for row in table.to_pylist()]
-        return SimpleNamespace(rows=rows, column_names=table.column_names)
 
     def read(self, project, sql):
         with contextlib.closing(_connect(self.output)) as client:

@@ -35,6 +35,7 @@ class Warehouse:
                 self.name,
                 target=project.output,
                 model={"config": {"materialized": materialized}},
+                run_query=self.run_query,
                 exceptions=SimpleNamespace(raise_compiler_error=_refuse),
             )
             for materialized in ("table", "view")
@@ -43,6 +44,12 @@ class Warehouse:
     @cached_property
     def manifest(self):
         return self.project.run("parse")
+
+    def run_query(self, sql):
+        """As much of dbt's answer as the macros read."""
+        table = self.arrow(sql)
+        rows = [tuple(row.values()) for row in table.to_pylist()]
+        return SimpleNamespace(rows=rows, column_names=table.column_names)
 
     def compile(self, template, materialized="table"):
         key = template, materialized
