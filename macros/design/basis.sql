@@ -29,7 +29,7 @@
   {% endif %}
   {#- sin(π) is rounded to 1e-16. A column of such values would pass for a real term, so they are made 0. -#}
   {% set wave = kind ~ '(' ~ dbt_ols._angle(x, c, rest) ~ ')' %}
-  {% do return('({0} * cast(abs({0}) > WAVE_NOISE as double))'.format(wave)) %}
+  {% do return('({0} * indicator(abs({0}) > WAVE_NOISE))'.format(wave)) %}
 {% endmacro %}
 
 
@@ -41,7 +41,7 @@
   {% elif kind == 'power' %}
     {% do return('({2} * pow({0} - {1}, {2} - 1))'.format(x, *c)) %}
   {% elif kind == 'bend' %}
-    {% do return('cast({} >= {} as double)'.format(x, c[0])) %}
+    {% do return('indicator({} >= {})'.format(x, c[0])) %}
   {% elif kind == 'spline' %}
     {% do return(dbt_ols._between_knots(x, c, [
       'pow({0} - {1}, 2) / (({2} - {1}) * ({3} - {1}))'.format(x, *c),

@@ -14,7 +14,7 @@
 {% macro _factor_value(predictor, column) %}
   {% set n = predictor.index %}
   {% if column.level %}
-    {% do return('cast(number_{} = {} as double)'.format(n, column.level)) %}
+    {% do return('indicator(number_{} = {})'.format(n, column.level)) %}
   {% elif dbt_ols._is_plain(column) %}
     {% do return('number_' ~ n) %}
   {% endif %}
@@ -35,6 +35,16 @@
 {% endmacro %}
 
 
+{#- Some factors, as those that are levels and those that are numbers. -#}
+{% macro _split_factors(factors) %}
+  {% set levels, numbers = [], [] %}
+  {% for factor in factors %}
+    {% do levels.append(factor) if factor[1].level else numbers.append(factor) %}
+  {% endfor %}
+  {% do return((levels, numbers)) %}
+{% endmacro %}
+
+
 {#- y, as the factors of a term. -#}
 {% macro _response_factors() %}
   {% do return([({'index': 'y'}, dbt_ols._column('y', 'line', [0.0]))]) %}
@@ -43,17 +53,14 @@
 
 {#-
   Adds rest[i], so that value[i] + rest[i] is what the user supplied. `inputs` has the factors of each cell, and
-  `is_needed` is as in `_rest`. A power or a product of numbers is rounded as it is computed, and has no rest.
+  `is_needed` is as in `_rest_of`. A power or a product of numbers is rounded as it is computed, and has no rest.
 -#}
 {% macro _with_rests(rows, inputs, is_needed=none) %}
   {% set rests = [] %}
   {% for given in inputs %}
     {% set factors = given if given | length < 2 or given[0] is not number and given[0] is not string
       else [] if given[1] else [({'index': given[0]}, dbt_ols._column('', 'line', [0.0]))] %}
-    {% set levels, numbers = [], [] %}
-    {% for factor in factors %}
-      {% do (levels if factor[1].level else numbers).append(factor) %}
-    {% endfor %}
+    {% set levels, numbers = dbt_ols._split_factors(factors) %}
     {% set n = dbt_ols._plain_input(numbers) %}
     {% set rest = n and dbt_ols._rest_of(n, is_needed) %}
     {% do rests.append((rest ~ ' * ' ~ dbt_ols._term_value(levels) if levels else rest) if n else '0e0') %}

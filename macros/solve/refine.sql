@@ -104,16 +104,16 @@
 {#- The rows of `groups`, with what `_with_residuals` needs of their fits, and the columns `names`. -#}
 {% macro _join_fit(spec, rows, groups, names=[], with_form=false, is_few=false) %}
   {% set needed = dbt_ols._for_lanes(rows) + ['cutter', 'origin', 'coarse', 'fine', 'bias'] + names %}
-  {% do return(dbt_ols._join_groups(spec, rows, groups, needed, 'origin', ['coarse', 'fine'], with_form, is_few)) %}
+  {% set by_level = ['coarse', 'fine'] + (['cutter'] if spec.cells | selectattr('block') | list else []) %}
+  {% do return(dbt_ols._join_groups(spec, rows, groups, needed, 'origin', by_level, with_form, is_few)) %}
 {% endmacro %}
 
 
 {#- Adds gap[i], from the origin, and e, the residual. -#}
 {% macro _with_residuals(spec, rows) %}
   {% do dbt_ols._stage(rows, 'value[i] rest[i] cutter[i] origin[i] coarse[k] fine[k] bias') %}
-  {% set levels = spec.sparse | map(attribute='index') | list %}
-  {% set coarse_levels = ' - level_coarse_' ~ levels | join(' - level_coarse_') if levels else '' %}
-  {% set fine_levels = ' - level_fine_' ~ levels | join(' - level_fine_') if levels else '' %}
+  {% set coarse_levels = ([''] + dbt_ols._level_parts_of(spec, 'coarse')) | join(' - ') %}
+  {% set fine_levels = ([''] + dbt_ols._level_parts_of(spec, 'fine')) | join(' - ') %}
   {% set cut = dbt_ols._derive(rows, 'cut', {
     'head[i]': '(value[i] + cutter[i]) - cutter[i]', 'gap[i]': 'value[i] - origin[i] + rest[i]',
   }) %}

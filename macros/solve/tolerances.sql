@@ -16,6 +16,7 @@
 
     VALUE_CUTTER, SLOPE_CUTTER   1.5·2³⁰ and 2.25·2⁵⁶, as in solver/refine.sql
     LEAST_VARIANCE      keeps the logarithm of a constant column finite
+    MODAL_SHARE         a level with more of a group's weight is measured from its mean (sums/by_level.sql)
 
     VALUE_NOISE, LEAST_SQUARES   the share of a sum of squares that is its values' last places, and a floor above 0
     PERFECT_SHARE       the most of y's variation that a perfect fit leaves;   MOMENTS_PERFECT_SHARE   from moments
@@ -57,6 +58,7 @@
     'VALUE_CUTTER': '1610612736e0',
     'SLOPE_CUTTER': '9 * pow(2, 54)',
     'LEAST_VARIANCE': '1e-200',
+    'MODAL_SHARE': '0.75e0',
 
     'VALUE_NOISE': '1e-30',
     'LEAST_SQUARES': '1e-130',

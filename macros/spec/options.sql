@@ -24,38 +24,6 @@
 {% endmacro %}
 
 
-{#-
-  `spec` with its `terms`, and how the rows hold them:
-
-    sparse     the categories whose level is a key to sum by, largest first, each with its levels' term `indexes`
-    columns   the indexes of the other terms, which are a column each
-
-  A few levels are faster as columns of 0 and 1. Absorbing leaves no zeros, so it needs columns for all.
--#}
-{% macro _with_terms(spec, terms) %}
-  {% set most_columns = 1 if terms | length > 50 else 5 %}
-  {% set sparse = [] %}
-  {% for category in spec.categories if category.levels | length > most_columns and not spec.absorb %}
-    {% set by_level = {} %}
-    {% for term in terms %}
-      {% do by_level.update({term.level: loop.index}) if term.part.index == category.index else none %}
-    {% endfor %}
-    {% set indexes = [] %}
-    {% for level in category.levels %}
-      {% do indexes.append(by_level.get(loop.index, 'null')) %}
-    {% endfor %}
-    {% do sparse.append({'index': category.index, 'indexes': indexes, 'size': indexes | length}) %}
-  {% endfor %}
-
-  {% set sparse_predictors = sparse | map(attribute='index') | list %}
-  {% set columns = [] %}
-  {% for term in terms %}
-    {% do columns.append(loop.index) if term.part.index not in sparse_predictors else none %}
-  {% endfor %}
-  {% do return(dict(spec, terms=terms, columns=columns, sparse=sparse | sort(attribute='size', reverse=true) | list)) %}
-{% endmacro %}
-
-
 {#- Each part's name → its penalty, from one number, a list in the order of `x` and `interactions`, or a mapping. -#}
 {% macro _penalties(spec, ridge) %}
   {% set names = spec.parts | map(attribute='name') | list %}

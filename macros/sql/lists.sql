@@ -10,6 +10,12 @@
 {% endmacro %}
 
 
+{#- Rows that have no arrays yet, in the shape that suits the ones to come. -#}
+{% macro _as_rows(frame) %}
+  {% do return(dict(frame, listed=dbt_ols._is_too_wide(frame.size))) %}
+{% endmacro %}
+
+
 {#- A frame's arrays as lists, if it is wide or if `always`. -#}
 {% macro _pack(frame, always=false) %}
   {% if frame.listed or not (always or dbt_ols._is_wide(frame)) %}
@@ -69,7 +75,7 @@
 
 {#-
   The keys and the columns `names`, shaped like the frame `like`: a join copies a list for every row.
-  `indexes` picks the terms, by number or by a column that holds one. By default, it is all of them.
+  `indexes` picks the terms, by number or by a column that holds one, and none gives 0. By default, it is all of them.
 -#}
 {% macro _select_terms(frame, names, like, indexes=none) %}
   {% set chosen = dbt_ols._only(frame, names) %}
@@ -85,7 +91,7 @@
     {% set cells = [] %}
     {% for binding in (dbt_ols._bindings(target, subscript) if subscript else []) %}
       {% set pair = [at[binding.i], at[binding.j]] if subscript == 'i,j' else [at[binding[subscript]]] %}
-      {% do cells.append(name ~ '[' ~ pair | join(',') ~ ']') %}
+      {% do cells.append('0e0' if none in pair else name ~ '[' ~ pair | join(',') ~ ']') %}
     {% endfor %}
     {% do scalars.append(name) if not subscript else none %}
     {% for cell, column in zip(

@@ -1,128 +1,121 @@
 {#-
-  Sums over a category's dummies, without the dummies. The rows are summed by cell: a combination of levels.
-  A dummy is constant within a cell, and nearly all are 0, so each cell adds to just a few places of the matrix.
+  Sums over sparse terms (layout.sql). The rows are first summed for each combination of levels. Within one, a row's
+  vector of gaps has the same few *entries* that are not 0, so each combination adds to just a few places of the matrix.
 
-  A category's *modal* level is one that is anchored at 1. Its gap is −1 on the other levels' rows, and 0 on its own.
+  A block's gaps are measured from 0, which keeps them sparse. The exception is its *modal* level, one with nearly all
+  the weight, which would lose its digits that way. That level's term, modal_B, is measured from base_B instead, so
+  that on the other levels' rows it is a second entry, −base_B. In the first pass, no level is modal yet.
 -#}
 
 
-{#- `_gap_sums` with keyed categories. The result has lists. -#}
-{% macro _sums_by_level(spec, gaps, others, sums, w, stem, with_products, has_modals) %}
-  {% set aggregates = dict(
-    dict(others, **sums), cell_weight=('exact_sum', w ~ '(1 + mask)') if w else ('count', 'mask')
-  ) %}
-  {% set cells = dbt_ols._sum_cells(spec, gaps, aggregates, has_modals) %}
+{#- `_gap_sums` with sparse terms, from its aggregates `sums` of the rows' cells. -#}
+{% macro _sums_by_level(spec, gaps, others, sums, w, stem, with_products, is_later) %}
+  {% set weight = ('exact_sum', w ~ '(1 + mask)') if w else ('count', 'mask') %}
+  {% set aggregates = dict(dict(others, **sums), level_weight=weight, **dbt_ols._carried_modals(spec, gaps)) %}
+  {% set levels = [] %}
+  {% for category in spec.sparse %}
+    {% do levels.append('number_' ~ category.index) %}
+  {% endfor %}
+  {% set combinations = dbt_ols._with_entry_terms(spec, dbt_ols._sum_rows(gaps, aggregates, levels, is_later)) %}
 
+  {#- All the sums go into one list: the triangle of products, and then the totals. -#}
   {% set y = spec.terms | length + 1 %}
-  {% set first_total = y * (y + 1) // 2 if with_products else 0 %}
-  {% set parts = dbt_ols._cell_parts(spec, has_modals) %}
-  {% set pairs = [] %}
-  {% for one in parts %}
-    {% set total = stem ~ 'total[' ~ one.cell ~ ']' if one.cell else one.sign ~ ' * cell_weight' %}
-    {% do pairs.append((first_total ~ ' + ' ~ one.term, total)) %}
-    {% for other in parts[:loop.index] if with_products %}
-      {% if one.cell %}
-        {% set place = dbt_ols._place(other.term | string, one.term | string) %}
-        {% do pairs.append((place, stem ~ 'product[' ~ other.cell ~ ',' ~ one.cell ~ ']')) %}
-      {% else %}
-        {#- `least` and `greatest` pass over a NULL. -#}
-        {% set place = dbt_ols._place(other.term | string, one.term) ~ ' + 0 * ' ~ one.term ~ ' * ' ~ other.term %}
-        {% set moment = stem ~ 'total[' ~ other.cell ~ ']' if other.cell else other.sign ~ ' * cell_weight' %}
-        {% do pairs.append((place, one.sign ~ ' * ' ~ moment)) %}
+  {% set n_products = y * (y + 1) // 2 if with_products else 0 %}
+  {% set entries, addends = dbt_ols._vector_entries(spec, gaps), [] %}
+  {% for one in entries %}
+    {% do addends.append((n_products ~ ' + ' ~ one.term, dbt_ols._sum_of_entries([one], stem))) %}
+    {% for other in entries[:loop.index] if with_products %}
+      {% do addends.append((dbt_ols._place_of_pair(other.term, one.term), dbt_ols._sum_of_entries([other, one], stem))) %}
+    {% endfor %}
+  {% endfor %}
+
+  {% set merges = dbt_ols._merging(combinations, others) %}
+  {% for category in spec.categories if not is_later and 'number_' ~ category.index in levels %}
+    {% set first = 'case when level_weight > 0 then 1e0 * number_' ~ category.index ~ ' end' %}
+    {% do merges.update({'first_level_' ~ category.index: ('min', first)}) %}
+  {% endfor %}
+  {% set placed = dbt_ols._sum_with_places(dict(combinations, key_names=gaps.key_names), merges, addends) %}
+  {% set listed = dbt_ols._derive(placed, 'all_sums', {'all_sums': dbt_ols._dense(n_products + y)}, drop=['entries']) %}
+
+  {% set lists = {stem ~ 'total': 'sublist(all_sums, {}, {})'.format(n_products + 1, y)} %}
+  {% do lists.update({stem ~ 'product': 'sublist(all_sums, 1, {})'.format(n_products)} if with_products else {}) %}
+  {% set targets = sums | list %}
+  {% for target in others if target.endswith('[k]') %}
+    {% do targets.append(target) %}
+    {% do lists.update({target[:-3]: dbt_ols._cell_of_each_term(spec, target[:-3])}) %}
+  {% endfor %}
+  {% do return(dbt_ols._as_arrays(dbt_ols._derive(listed, 'sums', lists, drop=['all_sums']), y - 1, targets | join(' '))) %}
+{% endmacro %}
+
+
+{#-
+  The entries of the vector of one of the `rows`. Each has the formula for its `term`, which may be NULL; either the
+  `cell` that holds its value or a formula for that `constant`; and if it is sparse, its `category`.
+-#}
+{% macro _vector_entries(spec, rows) %}
+  {% set entries = [] %}
+  {% for cell in spec.cells + [{'term': spec.terms | length + 1}] %}
+    {% do entries.append({'term': cell.term, 'cell': loop.index}) if cell.term else none %}
+  {% endfor %}
+  {% for category in spec.sparse %}
+    {% for block, cell in dbt_ols._blocks(category) %}
+      {% do entries.append({'term': 'own_' ~ block, 'cell': cell, 'constant': '1e0', 'category': category.index}) %}
+      {% if 'modal_' ~ block in rows.columns %}
+        {% set base = '(-base_' ~ block ~ ')' if cell else '(-1e0)' %}
+        {% do entries.append({'term': 'other_' ~ block, 'cell': none, 'constant': base, 'category': category.index}) %}
       {% endif %}
     {% endfor %}
   {% endfor %}
-  {% set lists = {stem ~ 'total': 'sublist(cells, ' ~ (first_total + 1) ~ ', ' ~ y ~ ')'} %}
-  {% do lists.update({stem ~ 'product': 'sublist(cells, 1, ' ~ first_total ~ ')'} if with_products else {}) %}
-
-  {% set merges = dbt_ols._merging(cells, others) %}
-  {% for n in spec.sparse | map(attribute='index') if not has_modals %}
-    {% do merges.update({'first_level_' ~ n: ('min', 'case when cell_weight > 0 then 1e0 * number_' ~ n ~ ' end')}) %}
-  {% endfor %}
-  {% set placed = dbt_ols._sum_with_places(dict(cells, key_names=gaps.key_names), merges, pairs) %}
-  {% set dense = dbt_ols._derive(placed, 'dense', {'cells': dbt_ols._dense(first_total + y)}, drop=['entries']) %}
-  {% set vectors = [] %}
-  {% for target in others if target.endswith('[k]') %}
-    {% do vectors.append(target) %}
-    {% do lists.update({target[:-3]: dbt_ols._over_all_terms(spec, target[:-3], with_y=false)}) %}
-  {% endfor %}
-  {% set joined = dbt_ols._derive(dense, 'sums', lists, drop=['cells']) %}
-  {% do return(dbt_ols._as_arrays(joined, y - 1, (vectors + sums | list) | join(' '))) %}
+  {% do return(entries) %}
 {% endmacro %}
 
 
-{#- `aggregates` for each cell, with `_with_own_terms`. -#}
-{% macro _sum_cells(spec, rows, aggregates, has_modals) %}
-  {% set levels, modals = [], {} %}
+{#- Adds the terms of the sparse entries: own_B, of the row's level, and other_B, of a modal level that is not its own. -#}
+{% macro _with_entry_terms(spec, frame) %}
+  {% set slots, terms = dbt_ols._slot_lists(spec), {} %}
   {% for category in spec.sparse %}
-    {% do levels.append('number_' ~ category.index) %}
-    {% do modals.update({'modal_' ~ category.index: ('any', 'modal_' ~ category.index)} if has_modals else {}) %}
+    {% for block, cell in dbt_ols._blocks(category) %}
+      {% set own, modal = 'item({}, number_{})'.format(slots['slots_' ~ block], category.index), 'modal_' ~ block %}
+      {% set has_modal = modal in frame.columns %}
+      {#- A modal dummy is measured from 1, so on its own rows it is 0. -#}
+      {% do terms.update({'own_' ~ block: 'nullif({}, {})'.format(own, modal) if has_modal and not cell else own}) %}
+      {% do terms.update({'other_' ~ block: 'nullif({}, {})'.format(modal, own)} if has_modal else {}) %}
+    {% endfor %}
   {% endfor %}
-  {% set sums = dict(aggregates, **modals) %}
-  {% if levels | length not in range(2, 7) %}
-    {% set cells = dbt_ols._sum_rows(rows, sums, levels, is_counted=has_modals) %}
-    {% do return(dbt_ols._with_own_terms(spec, cells, has_modals)) %}
-  {% endif %}
-
-  {#- One key is faster to sum by than several, and a DOUBLE holds six levels of 8 bits. -#}
-  {% set bytes, unpacked = [], {} %}
-  {% for level in levels %}
-    {% do bytes.append('{} * {}e0'.format(level, 256 ** loop.index0)) %}
-    {% do unpacked.update({level: 'cast(shiftright(cast(cell as bigint), {}) % 256 as int)'.format(8 * loop.index0)}) %}
-  {% endfor %}
-  {% set keyed = dbt_ols._derive(rows, 'cell_keys', {'cell': bytes | join(' + ')}) %}
-  {% set cells = dbt_ols._sum_rows(keyed, sums, ['cell'], is_counted=has_modals) %}
-  {% do return(dbt_ols._with_own_terms(spec, dbt_ols._derive(cells, 'cells', unpacked), has_modals)) %}
+  {% do return(dbt_ols._derive(frame, 'entry_terms', terms)) %}
 {% endmacro %}
 
 
-{#- Adds own_N, the term whose gap is 1, and other_N, the one whose gap is −1. Either may be NULL. -#}
-{% macro _with_own_terms(spec, frame, has_modals=true) %}
-  {% set terms = {} %}
-  {% for category in spec.sparse %}
-    {% set n = category.index %}
-    {% set own = 'item(' ~ dbt_ols._slots_of(category) ~ ', number_' ~ n ~ ')' %}
-    {% do terms.update({
-      'own_' ~ n: 'nullif(' ~ own ~ ', modal_' ~ n ~ ')', 'other_' ~ n: 'nullif(modal_' ~ n ~ ', ' ~ own ~ ')',
-    } if has_modals else {'own_' ~ n: own}) %}
+{#- The aggregates that take any modal_B and base_B of the `rows` past a sum. -#}
+{% macro _carried_modals(spec, rows) %}
+  {% set carried = {} %}
+  {% for name in dbt_ols._modal_names(spec.sparse) if name in rows.columns %}
+    {% do carried.update({name: ('any', name)}) %}
   {% endfor %}
-  {% do return(dbt_ols._derive(frame, 'terms', terms)) %}
+  {% do return(carried) %}
 {% endmacro %}
 
 
-{#- The formula for a list of each level's term. A level that has none has NULL. -#}
-{% macro _slots_of(category) %}
-  {% do return('array(' ~ category.indexes | join(', ') ~ ')') %}
+{#- The formula for Σ w·entry, or Σ w·entry·entry, over a combination's rows. A constant comes out of the sum. -#}
+{% macro _sum_of_entries(entries, stem) %}
+  {% set cells = entries | map(attribute='cell') | select | list %}
+  {% set sum = stem ~ ('product' if cells[1:] else 'total') ~ '[' ~ cells | join(',') ~ ']' if cells else 'level_weight' %}
+  {% do return((entries | rejectattr('cell') | map(attribute='constant') | list + [sum]) | join(' * ')) %}
 {% endmacro %}
 
 
-{#- The gaps that may not be 0 in a cell: each has its `term`, and a `cell` of the rows or a `category` and `sign`. -#}
-{% macro _cell_parts(spec, has_modals=true) %}
-  {% set parts = [] %}
-  {% for term in spec.columns + [spec.terms | length + 1] %}
-    {% do parts.append({'term': term, 'cell': loop.index}) %}
-  {% endfor %}
-  {% for category in spec.sparse %}
-    {% do parts.append({'term': 'own_' ~ category.index, 'sign': '1e0', 'category': category.index}) %}
-    {% do parts.extend([dict(parts[-1], term='other_' ~ category.index, sign='(-1e0)')] if has_modals else []) %}
-  {% endfor %}
-  {% do return(parts) %}
+{#- The formula for the place of two terms in a triangle. It is NULL if either is, which `least` would pass over. -#}
+{% macro _place_of_pair(one, other) %}
+  {% set place = dbt_ols._place(one | string, other | string) %}
+  {% do return(place if one is number and other is number else '{} + 0 * {} * {}'.format(place, one, other)) %}
 {% endmacro %}
 
 
-{#- The formula for the vector `name` of the rows as a list over all terms, with 0 for the keyed ones. -#}
-{% macro _over_all_terms(spec, name, with_y=true) %}
-  {% set cells = [] %}
+{#- The formula for a list with each term's cell of the rows' vector `name`. A dummy has none, and gets 0. -#}
+{% macro _cell_of_each_term(spec, name) %}
+  {% set items = [] %}
   {% for term in spec.terms %}
-    {% do cells.append(
-      name ~ '[' ~ (spec.columns.index(loop.index) + 1) ~ ']' if loop.index in spec.columns else '0e0'
-    ) %}
+    {% do items.append(name ~ '[' ~ term.cell ~ ']' if term.cell else '0e0') %}
   {% endfor %}
-  {% do return('array(' ~ (cells + ([name ~ '[y]'] if with_y else [])) | join(', ') ~ ')') %}
-{% endmacro %}
-
-
-{#- The formula for whether the term `index` is a keyed level. -#}
-{% macro _is_sparse(spec, index) %}
-  {% do return(index ~ ' not in (' ~ (spec.columns + ['y']) | join(', ') ~ ')') %}
+  {% do return('array(' ~ items | join(', ') ~ ')') %}
 {% endmacro %}

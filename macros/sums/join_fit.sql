@@ -1,135 +1,98 @@
 {#-
-  Each row beside its group's columns `names`. A group that `groups` lacks is left out, and if it lacks all,
-  no row is read.
+  Joining a group's vectors and matrices to its rows. A row needs them only at its own entries (by_level.sql), so it
+  gets its dense terms' cells from its group, and the rest from a table with a row for each level of a sparse category.
+-#}
 
-  For each keyed category N, a row also gets modal_N, the level whose cell of the vector `base` is 1, and what
-  `_level_table` finds for its level.
+
+{#-
+  The rows with their group's columns `names`, at the rows' own cells. Rows whose group is not in `groups` are left out.
+  `base` names the vector that the terms are measured from, and so decides which levels are modal.
+
+  Where a cell holds a level's slope, the base and the `vectors` are those of that level's term, and any other is 0.
+  `_dot` can then take a product with one of the `vectors`, and if `with_form`, `_quadratic_form` one with form[i,j].
 -#}
 {% macro _join_groups(spec, rows, groups, names, base, vectors=[], with_form=false, is_few=false) %}
   {% if not spec.sparse %}
-    {% do return(dbt_ols._join(rows, dbt_ols._unpack(groups, names, rows), 'rows', is_few=is_few)) %}
+    {% do return(dbt_ols._join(rows, dbt_ols._select_terms(groups, names, rows), 'rows', is_few=is_few)) %}
   {% endif %}
 
-  {% set slots, modals = {}, dbt_ols._modals(spec, base) %}
-  {% for category in spec.sparse %}
-    {% do slots.update({'slots_' ~ category.index: dbt_ols._slots_of(category)}) %}
-  {% endfor %}
-  {% set with_slots = dbt_ols._derive(groups, 'slots', dict(slots, **modals)) %}
-  {% set own_names = names + modals | list %}
-  {% if not vectors %}
-    {% do return(dbt_ols._join(
-      rows, dbt_ols._unpack(with_slots, own_names, rows, spec.columns), 'rows', is_few=is_few
-    )) %}
+  {% set slotted = dbt_ols._derive(groups, 'slots', dbt_ols._slot_lists(spec)) %}
+  {% set modal = dbt_ols._with_modals(slotted, spec.sparse, base) %}
+  {% set own, dense = names + dbt_ols._modal_names(spec.sparse), spec.cells | map(attribute='term') | list %}
+  {% set by_level = vectors + ([base] if base in names and base not in vectors else []) %}
+  {% set tabled = spec.sparse if vectors else spec.sparse | selectattr('cells') | list %}
+  {% if not tabled %}
+    {% do return(dbt_ols._join(rows, dbt_ols._select_terms(modal, own, rows, dense), 'rows', is_few=is_few)) %}
   {% endif %}
 
   {#- The first category's table brings the group's columns too, which saves a join. -#}
-  {% set labels = spec.sparse | map(attribute='index') | list %}
   {% set joined = namespace(rows=rows) %}
-  {% for n in labels %}
-    {% set table, found = dbt_ols._level_table(with_slots, n, labels[loop.index:], vectors, with_form) %}
-    {% set keyed = dict(table, key_names=table.key_names + ['number_' ~ n]) %}
-    {% set offered = dbt_ols._unpack(keyed, found + (own_names if loop.first else []), rows, spec.columns) %}
-    {% set joined.rows = dbt_ols._join(joined.rows, offered, 'rows', never_null=['number_' ~ n], is_few=is_few) %}
+  {% for category in tabled %}
+    {% set level = 'number_' ~ category.index %}
+    {% set table, found = dbt_ols._level_table(modal, category, tabled[loop.index:], by_level, with_form) %}
+    {% set offered = dbt_ols._select_terms(
+      dict(table, key_names=table.key_names + [level]), found + (own if loop.first else []), rows, dense
+    ) %}
+    {% set joined.rows = dbt_ols._join(joined.rows, offered, 'rows', never_null=[level], is_few=is_few) %}
   {% endfor %}
-  {% do return(joined.rows) %}
+  {% do return(dbt_ols._with_slope_cells(spec, joined.rows, by_level | select('in', names) | list)) %}
 {% endmacro %}
 
 
-{#- The formulas for modal_N, on groups. -#}
-{% macro _modals(spec, base) %}
-  {% set modals = {} %}
-  {% for category in spec.sparse %}
-    {% do modals.update({'modal_' ~ category.index: dbt_ols._modal(dbt_ols._slots_of(category), base ~ '[slot]')}) %}
+{#- The rows with level_<vector>_B in the cell of each block B of slopes, for each of `vectors`. -#}
+{% macro _with_slope_cells(spec, rows, vectors) %}
+  {% set filled = {} %}
+  {% for vector in vectors if spec.cells | selectattr('block') | list %}
+    {% set formulas, subscript = [], rows.columns[vector] %}
+    {% for cell in spec.cells + ([{'block': none}] if subscript == 'i' else []) %}
+      {% do formulas.append('level_' ~ vector ~ '_' ~ cell.block if cell.block else vector ~ '[' ~ loop.index ~ ']') %}
+    {% endfor %}
+    {% do filled.update({vector ~ '[' ~ subscript ~ ']': formulas}) %}
   {% endfor %}
-  {% do return(modals) %}
-{% endmacro %}
-
-
-{#- The formula for the one of a list of `slots` whose `share`, a formula of `slot`, is above a half. -#}
-{% macro _modal(slots, share) %}
-  {% do return('array_max(transform(' ~ slots ~ ', slot -> case when ' ~ share ~ ' > 0.5 then slot end))') %}
+  {% do return(dbt_ols._derive(rows, 'slope_cells', filled) if filled else rows) %}
 {% endmacro %}
 
 
 {#-
-  A row for each group and level of category N, and the names of what a row of data needs of it.
-  With d the level's dummies less the modal level's, these are:
-
-    level_<vector>_N   d·vector, for each of `vectors`
-    row_N[i]     form·d;   spread_N   d'·form·d + 2·d·form[·,y]
-    cross_N      d'·form·d₂ for each level of the `later` categories, which each find theirs at place_N from the end
+  Groups that have slots_B, with modal_B for each block B of the `categories`: the one term, if any, at which the
+  vector `base` is not 0. A block of slopes also gets that value, as base_B. For dummies, it is 1.
 -#}
-{% macro _level_table(groups, n, later, vectors, with_form) %}
-  {% do dbt_ols._stage(groups, 'slots_{0} modal_{0}'.format(n)) %}
-  {% set levels = dbt_ols._derive(groups, 'levels', {
-    'number_' ~ n: 'each(transform(one_to(size(slots_{})), nth -> cast(nth as int)))'.format(n)
-  }) %}
-  {% set slotted = dbt_ols._derive(levels, 'level_slots', {
-    'slot_' ~ n: 'item(slots_{0}, number_{0})'.format(n)
-  }) %}
-
-  {% set found = {} %}
-  {% for vector in vectors %}
-    {% do found.update({'level_' ~ vector ~ '_' ~ n: dbt_ols._at_level(vector ~ '[{}]', 'slot_' ~ n, n)}) %}
-  {% endfor %}
-  {% if not with_form %}
-    {% do return((dbt_ols._derive(slotted, 'level_values', found), found | list)) %}
-  {% endif %}
-
-  {% set row = 'row_' ~ n %}
-  {% set valued = dbt_ols._derive(slotted, 'level_values', dict(found, **{row ~ '[i]': dbt_ols._at_level(
-    'form[i,{}]', 'slot_' ~ n, n
-  )})) %}
-  {% set crosses, sizes = [], ['size(slots_{0}) - number_{0} + 1'.format(n)] %}
-  {% for other in later %}
-    {% do crosses.append('transform(slots_{}, slot -> {})'.format(other, dbt_ols._at_level(
-      row ~ '[{}]', 'slot', other
-    ))) %}
-    {% do sizes.append('size(slots_{})'.format(other)) %}
-  {% endfor %}
-  {% set formed = {
-    'spread_' ~ n: dbt_ols._at_level(row ~ '[{}]', 'slot_' ~ n, n) ~ ' + 2 * ' ~ row ~ '[y]',
-    'place_' ~ n: 'cast(' ~ sizes | join(' + ') ~ ' as int)',
-  } %}
-  {% do formed.update({'cross_' ~ n: 'flatten(array(' ~ crosses | join(', ') ~ '))'} if later else {}) %}
-  {% do return((dbt_ols._derive(valued, 'level_forms', formed), found | list + [row] + formed | list)) %}
-{% endmacro %}
-
-
-{#- The cell `template` at `slot`, less that at category N's modal level. A NULL slot has no cell. -#}
-{% macro _at_level(template, slot, n) %}
-  {% set cell = 'case when {0} is null then 0e0 else {1} end' %}
-  {% set modal = 'modal_' ~ n %}
-  {% do return('(' ~ cell.format(slot, template.format(slot)) ~ ' - ' ~ cell.format(
-    modal, template.format(modal)
-  ) ~ ')') %}
-{% endmacro %}
-
-
-{#- form[i,j] for dummies that are measured from their anchors, which are excess[i] short of their means. -#}
-{% macro _about_anchors(groups) %}
-  {% do dbt_ols._stage(groups, 'form[i,j] excess[i]') %}
-  {% set pulled = dbt_ols._derive(groups, 'pulled', {
-    'pull[i]': 'sum{m: case when excess[m] <> 0 then form[i,m] * excess[m] end}'
-  }) %}
-  {% do return(dbt_ols._derive(pulled, 'anchored_form', {'form[i,j]': {
-    'y,y': 'form[i,j] - 2 * pull[y] + sum{m: excess[m] * pull[m]}', 'i,y': 'form[i,j] - pull[i]', 'i,j': 'form[i,j]',
-  }}, drop=['pull'])) %}
-{% endmacro %}
-
-
-{#- The formula for z'·form·z on a row, where z is z[k], the dummies of the categories `labels`, and 1. -#}
-{% macro _quadratic_form(rows, labels) %}
-  {% set column = 'z[m] * (2 * (form[m,y] + sum{n < m: form[n,m] * z[n]}) + form[m,m] * z[m])' %}
-  {% set addends = ['form[y,y]'] + (['sum{m: ' ~ column ~ '}'] if rows.listed else []) %}
-  {% for m in range(1, rows.size + 1) if not rows.listed %}
-    {% do addends.append(modules.re.sub('\\bm\\b', m | string, column)) %}
-  {% endfor %}
-  {% for n in labels %}
-    {% do addends.append('spread_' ~ n ~ ' + 2 * sum{m: row_' ~ n ~ '[m] * z[m]}') %}
-    {% for other in labels[loop.index:] %}
-      {% do addends.append('2 * item(cross_' ~ n ~ ', -place_' ~ other ~ ')') %}
+{% macro _with_modals(groups, categories, base) %}
+  {% set modals = {} %}
+  {% for category in categories %}
+    {% for block, cell in dbt_ols._blocks(category) %}
+      {% set over = 'max{slot in slots_' ~ block ~ ' where ' ~ base ~ '[slot] <> 0: ' %}
+      {% do modals.update({'modal_' ~ block: over ~ 'slot}'}) %}
+      {% do modals.update({'base_' ~ block: over ~ base ~ '[slot]}'} if cell else {}) %}
     {% endfor %}
   {% endfor %}
-  {% do return(addends | join(' + ')) %}
+  {% do return(dbt_ols._derive(groups, 'modals', modals)) %}
+{% endmacro %}
+
+
+{% macro _modal_names(categories) %}
+  {% set names = [] %}
+  {% for category in categories %}
+    {% for block, cell in dbt_ols._blocks(category) %}
+      {% do names.extend(['modal_' ~ block] + (['base_' ~ block] if cell else [])) %}
+    {% endfor %}
+  {% endfor %}
+  {% do return(names) %}
+{% endmacro %}
+
+
+{#- The formula for z·vector over all the terms, on rows from `_join_groups` that have z[k]. -#}
+{% macro _dot(spec, vector) %}
+  {% set addends = ['sum{m: ' ~ vector ~ '[m] * z[m]}'] + dbt_ols._level_parts_of(spec, vector) %}
+  {% do return('(' ~ addends | join(' + ') ~ ')') %}
+{% endmacro %}
+
+
+{#- The columns that hold what a row's constant entries add to a product with `vector`. -#}
+{% macro _level_parts_of(spec, vector) %}
+  {% set names = [] %}
+  {% for category in spec.sparse %}
+    {% do names.append('level_' ~ vector ~ '_' ~ category.index) %}
+  {% endfor %}
+  {% do return(names) %}
 {% endmacro %}

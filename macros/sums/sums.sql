@@ -8,70 +8,70 @@
 {#-
   The first pass. Numbers are anchored at 0, and times at 2025-01-01, which suits most dates.
 
-  Adds the tallies, anchor[i], total[i], and product[i,j] if `with_products`.
+  Gives the tallies, anchor[i], total[i], and product[i,j] if `with_products`.
 -#}
 {% macro _first_sums(spec, rows, with_products=true) %}
   {% do dbt_ols._stage(rows, 'mask value[i]', 'pass1',
     'Pass 1. gap = value - anchor, total = sum(w * gap), product = sum(w * gap * gap).'
   ) %}
-  {% set gaps = [] %}
-  {% for factors in dbt_ols._column_inputs(spec) %}
-    {% set n, value = dbt_ols._plain_input(factors), 'value[' ~ loop.index ~ ']' %}
+  {% set response = {'factors': dbt_ols._response_factors(), 'block': none} %}
+  {% set gaps, anchors = [], [] %}
+  {% for cell in spec.cells + [response] %}
+    {% set n, value = not cell.block and dbt_ols._plain_input(cell.factors), 'value[' ~ loop.index ~ ']' %}
     {% do gaps.append('if(micros_{0} is null, {1}, {1} - TIME_ANCHOR + tick_{0})'.format(n, value) if n else value) %}
   {% endfor %}
+  {% for term in spec.terms + [response] %}
+    {% set n = dbt_ols._plain_input(term.factors) %}
+    {% do anchors.append("if(time_kind(input_" ~ n ~ ") = 'n', 0e0, TIME_ANCHOR)" if n else '0e0') %}
+  {% endfor %}
+
   {% set tallies = dict(dict(dbt_ols._counts(spec), **dbt_ols._ranges(spec, 'value')), **dbt_ols._samples(spec)) %}
   {% set sums = dbt_ols._gap_sums(
     spec, dbt_ols._derive(rows, 'gaps', {'gap[i]': gaps}), tallies, with_products=with_products
   ) %}
-
-  {% set anchors = [] %}
-  {% for factors in spec.terms | map(attribute='factors') | list + [dbt_ols._response_factors()] %}
-    {% set n = dbt_ols._plain_input(factors) %}
-    {% set is_time = 'time_kind(input_' ~ n ~ ") <> 'n'" %}
-    {% do anchors.append('if(' ~ is_time ~ ', TIME_ANCHOR, 0)' if n else '0e0') %}
-  {% endfor %}
-  {% set columns = dict({'anchor[i]': anchors}, **dbt_ols._plain_weights(spec)) %}
-  {% if spec.sparse %}
-    {% do columns.update({
-      'high[k]': 'case when ' ~ dbt_ols._is_sparse(spec, 'k') ~ ' then sign(total[k]) * 1e0 else high[k] end'
-    }) %}
-  {% endif %}
-  {% do return(dbt_ols._derive(sums, 'anchored', columns)) %}
+  {% set columns = dict(dict({'anchor[i]': anchors}, **dbt_ols._plain_weights(spec)), **dbt_ols._sparse_ranges(spec)) %}
+  {% do return(dbt_ols._gives(dbt_ols._derive(sums, 'anchored', columns), 'weight anchor[i] total[i] low[k] high[k]')) %}
 {% endmacro %}
 
 
 {#-
   The sums again, about each group's own mean, for the groups that meet `where`.
-  A keyed level is anchored at 1 if it has most of the weight, and else at 0, so that most gaps stay 0.
 
-  Returns the tallies, centred, and has_changed: whether these were other rows than before.
+  Gives the tallies, what `_centre` does, and has_changed: whether these were other rows than before.
 -#}
 {% macro _recentred_sums(spec, rows, groups, where=none) %}
   {% do dbt_ols._stage(rows, 'value[i] rest[i]') %}
   {% do dbt_ols._stage(groups, 'mean[i] n_obs') %}
-  {% set anchor = 'case when ' ~ dbt_ols._is_sparse(spec, 'i')
-    ~ ' then cast(mean[i] > 0.5 as double) else mean[i] end' %}
   {% set anchored = dbt_ols._derive(
-    groups, 'anchored', {'anchor[i]': anchor if spec.sparse else 'mean[i]'}, where=where,
-    keep=dbt_ols._tallies(spec) + (['mean'] if spec.sparse else []),
+    groups, 'anchored', {'anchor[i]': dbt_ols._later_anchors(spec)}, where=where, keep=dbt_ols._tallies(spec) + ['mean']
   ) %}
   {% set needed = ['anchor'] + dbt_ols._for_lanes(rows) %}
   {% set joined = dbt_ols._join_groups(spec, rows, anchored, needed, 'anchor', is_few=where is not none) %}
   {% set gaps = dbt_ols._derive(joined, 'gaps', {'gap[i]': 'value[i] - anchor[i] + rest[i]'}) %}
   {% set sums = dbt_ols._gap_sums(spec, gaps, {'n_again': dbt_ols._counts(spec).n_obs}, is_later=true) %}
 
-  {% set revisited = dbt_ols._join_sums(anchored, sums) %}
-  {% set mean, shift = ('mean[i]', 'anchor[i] - mean[i] + ') if spec.sparse else ('anchor[i]', '') %}
-  {% set has_moved = 'any{i: abs(' ~ shift ~ 'total[i] / weight)
-    > CHANGED_SHARE * sqrt(product[i,i] / weight) + CHANGED_FLOOR * abs(' ~ mean ~ ')}' %}
-  {% do return(dbt_ols._centre(revisited, dbt_ols._has_changed(has_moved))) %}
+  {% set has_moved = 'any{i: abs(anchor[i] - mean[i] + total[i] / weight)
+    > CHANGED_SHARE * sqrt(product[i,i] / weight) + CHANGED_FLOOR * abs(mean[i])}' %}
+  {% do return(dbt_ols._centre(dbt_ols._join_sums(anchored, sums), dbt_ols._has_changed(has_moved))) %}
 {% endmacro %}
 
 
-{#- `groups` with the `sums` of a later pass, in the form of the one that has lists. -#}
+{#- The formula for anchor[i]: the mean, but 0 for a sparse term whose level is not modal, and 1 for a modal dummy. -#}
+{% macro _later_anchors(spec) %}
+  {% set anchors = [] %}
+  {% for term in spec.terms if spec.sparse %}
+    {% set mean = 'mean[' ~ loop.index ~ ']' %}
+    {% do anchors.append(
+      'if(mean[{}] > MODAL_SHARE, {}, 0e0)'.format(term.dummy, mean if term.cell else '1e0') if term.block else mean
+    ) %}
+  {% endfor %}
+  {% do return(anchors + ['mean[y]'] if anchors else 'mean[i]') %}
+{% endmacro %}
+
+
+{#- `groups` with the `sums` of a later pass, which are NULL for a group that it left out. -#}
 {% macro _join_sums(groups, sums) %}
-  {% set listed = groups.listed or sums.listed %}
-  {% do return(dbt_ols._join(dbt_ols._pack(groups, listed), dbt_ols._pack(sums, listed), 'revisited', 'left')) %}
+  {% do return(dbt_ols._join(groups, sums, 'revisited', 'left')) %}
 {% endmacro %}
 
 
@@ -81,7 +81,6 @@
 -#}
 {% macro _gap_sums(spec, gaps, others, factor=none, stem='', with_products=true, with_y=true, is_later=false) %}
   {% do dbt_ols._stage(gaps, 'gap[i]') %}
-  {% set gaps = dbt_ols._barrier(gaps, 'short') if is_later else gaps %}
   {% set w = dbt_ols._times_weight(spec) if factor is none else factor ~ ' * ' %}
   {% set index = 'i' if with_y or spec.sparse else 'k' %}
   {% set sums = {stem ~ 'total[' ~ index ~ ']': ('exact_sum', w ~ 'gap[' ~ index ~ ']')} %}
@@ -89,7 +88,7 @@
   {% if spec.sparse %}
     {% do return(dbt_ols._sums_by_level(spec, gaps, others, sums, w, stem, with_products, is_later)) %}
   {% endif %}
-  {% do return(dbt_ols._pack(dbt_ols._sum_rows(gaps, dict(others, **sums), is_counted=is_later))) %}
+  {% do return(dbt_ols._sum_rows(gaps, dict(others, **sums), is_counted=is_later)) %}
 {% endmacro %}
 
 

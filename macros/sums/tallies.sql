@@ -19,7 +19,7 @@
 {% endmacro %}
 
 
-{#- The aggregates for the ranges of the vector `values`, and the first level of each category that is not keyed. -#}
+{#- The aggregates for the ranges of the vector `values`, and the first level of each category that is not sparse. -#}
 {% macro _ranges(spec, values) %}
   {% set ranges = {'low[k]': ('min', values ~ '[k]'), 'high[k]': ('max', values ~ '[k]')} %}
   {% for category in spec.categories if category.index not in spec.sparse | map(attribute='index') %}
@@ -30,8 +30,22 @@
 
 
 {#-
-  The aggregates that carry each input's type past a sum.
+  The formulas that finish low[k] and high[k] after the first sums. A sparse dummy's high is 1 if the group has its
+  level. A level's slope has only bounds: 0 and the range of the number that it multiplies.
 -#}
+{% macro _sparse_ranges(spec) %}
+  {% set lows, highs = [], [] %}
+  {% for term in spec.terms if spec.sparse %}
+    {% set low, high = 'low[{}]'.format(loop.index), 'high[{}]'.format(loop.index) %}
+    {% set present = 'sign(total[{}]) * '.format(term.dummy) if term.block else '' %}
+    {% do lows.append(present ~ 'least(0e0, ' ~ low ~ ')' if term.block and term.cell else low) %}
+    {% do highs.append(present ~ ('greatest(0e0, ' ~ high ~ ')' if term.cell else '1e0') if term.block else high) %}
+  {% endfor %}
+  {% do return({'low[k]': lows, 'high[k]': highs} if spec.sparse else {}) %}
+{% endmacro %}
+
+
+{#- The aggregates that carry each input's type past a sum, for `time_kind`. -#}
 {% macro _samples(spec) %}
   {% set samples = {} %}
   {% for n in dbt_ols._recorded_inputs(spec) %}

@@ -9,7 +9,7 @@
 {#- Solved groups with excess[i]: how far each term's mean is from what z[i] is measured from. -#}
 {% macro _with_excess(spec, groups) %}
   {% set excess = 'case when ' ~ dbt_ols._is_sparse(spec, 'i') ~ ' then shift[i] else 0e0 end' %}
-  {% do return(dbt_ols._derive(dbt_ols._pack(groups, always=true), 'groups', {'excess[i]': excess})) %}
+  {% do return(dbt_ols._derive(dbt_ols._as_lists(groups), 'groups', {'excess[i]': excess})) %}
 {% endmacro %}
 
 
@@ -27,7 +27,7 @@
     {% do return(dbt_ols._gap_sums(spec, gaps, others, factor, stem, is_later=true)) %}
   {% endif %}
   {% set products = {stem ~ 'product[i,j]': ('exact_sum', factor ~ ' * z[i] * z[j]')} %}
-  {% do return(dbt_ols._sum_rows(dbt_ols._barrier(rows), dict(others, **products))) %}
+  {% do return(dbt_ols._sum_rows(rows, dict(others, **products))) %}
 {% endmacro %}
 
 
@@ -48,7 +48,7 @@
     {% do return(dict(sums, vector='score', total='{}[y]')) %}
   {% endif %}
 
-  {% set entries = dbt_ols._level_entries(spec, usable, groups, score, names) if spec.sparse
+  {% set entries = dbt_ols._level_entries(spec, usable, score, names) if spec.sparse
     else dbt_ols._every_place(dbt_ols._derive(usable, 'row_scores', {'score[i]': score}, keep=names), names) %}
   {% set by_place = rows.key_names + ['place'] %}
   {% set summed = dbt_ols._aggregate(
@@ -79,7 +79,7 @@
     'other': 'item(entries, nth)', 'earlier': 'sublist(entries, 1, nth)',
   }) %}
   {% set columns = dbt_ols._derive(chosen, 'columns', {
-    'column_start': 'shiftright(other.place * (other.place - 1), 1)', 'other_value': times ~ 'other.value',
+    'column_start': 'triangle(other.place - 1)', 'other_value': times ~ 'other.value',
   }) %}
   {% set pairs = dbt_ols._derive(columns, 'pairs', {'one': 'each(earlier)'}, drop=['earlier']) %}
   {% set products = dbt_ols._derive(pairs, 'products', {
@@ -112,45 +112,40 @@
   {% if not spec.sparse %}
     {% do return(dbt_ols._derive(rows, 'units', {'score[i]': factor ~ ' * z[i]'})) %}
   {% endif %}
-  {% set cells = ['item(spread, i)'] %}
-  {% for part in dbt_ols._cell_parts(spec) if not part.cell %}
-    {% do cells.append('case when i = ' ~ part.term ~ ' then ' ~ part.sign ~ ' else 0e0 end') %}
+  {% set terms = [] %}
+  {% for entry in dbt_ols._vector_entries(spec, rows) %}
+    {% set value = 'z[' ~ entry.cell ~ ']' if entry.cell else entry.constant %}
+    {% do terms.append('when ' ~ entry.term ~ ' then ' ~ value) %}
   {% endfor %}
-  {% set terms = dbt_ols._with_own_terms(spec, rows) %}
-  {% set spread = dbt_ols._derive(terms, 'spread', {'spread': dbt_ols._over_all_terms(spec, 'z')}) %}
+  {% set size = spec.terms | length %}
+  {% set whole = 'list{term in one_to(' ~ (size + 1) ~ '): ' ~ factor ~ ' * case term ' ~ terms | join(' ') ~ ' else 0e0 end}' %}
+  {% set listed = dbt_ols._derive(dbt_ols._with_entry_terms(spec, rows), 'whole', {'score': whole}) %}
   {% set scalars = [] %}
-  {% for name, subscript in spread.columns.items() if not subscript %}
+  {% for name, subscript in listed.columns.items() if not subscript %}
     {% do scalars.append(name) %}
   {% endfor %}
-  {% set listed = dict(dbt_ols._only(spread, scalars), listed=true, size=spec.terms | length) %}
-  {% do return(dbt_ols._derive(listed, 'dense', {'score[i]': factor ~ ' * (' ~ cells | join(' + ') ~ ')'})) %}
+  {% do return(dbt_ols._as_arrays(dbt_ols._only(listed, scalars), size, 'score[i]')) %}
 {% endmacro %}
 
 
 {#-
-  The entries of the `score`s, summed by each category's levels in turn. Combinations of levels would seldom repeat
-  within a unit. The first category's sums also give the terms that are columns.
+  The entries of the `score`s of each unit, summed by each category's levels in turn. Combinations of levels would
+  seldom repeat within a unit. The first category's sums also give the dense terms.
 -#}
-{% macro _level_entries(spec, rows, groups, score, names) %}
-  {#- Carrying the modal levels through the sums is slower than joining them again, but reads the fit once less. -#}
-  {% set modals, is_carried = dbt_ols._modals(spec, 'origin'), spec.engine.copies_readers %}
-  {% set sums, sets, pairs = {'score[i]': ('exact_sum', score)}, [], [] %}
+{% macro _level_entries(spec, rows, score, names) %}
+  {% set sets, pairs = [], [] %}
   {% for category in spec.sparse %}
     {% do sets.append(['number_' ~ category.index]) %}
-    {% do sums.update({'modal_' ~ category.index: ('any', 'modal_' ~ category.index)} if is_carried else {}) %}
   {% endfor %}
+  {% set sums = dict({'score[i]': ('exact_sum', score)}, **dbt_ols._carried_modals(spec, rows)) %}
   {% set levels = dbt_ols._aggregate(
     dict(rows, key_names=rows.key_names + names), 'level_scores', sums, sets | map('first') | list, sets
   ) %}
-  {% set by_group = dict(levels, key_names=rows.key_names) %}
-  {% set joined = by_group if is_carried
-    else dbt_ols._join(by_group, dbt_ols._derive(groups, 'modals', modals, keep=[]), 'with_modals') %}
-  {% for part in dbt_ols._cell_parts(spec) %}
-    {% set category = part.category or spec.sparse[0].index %}
-    {% set place = 'case when number_{} is not null then {} end'.format(category, part.term) %}
-    {% do pairs.append((place, 'score[' ~ part.cell ~ ']' if part.cell else part.sign ~ ' * score[y]')) %}
+  {% for entry in dbt_ols._vector_entries(spec, rows) %}
+    {% set place = 'case when number_{} is not null then {} end'.format(entry.category or spec.sparse[0].index, entry.term) %}
+    {% do pairs.append((place, 'score[' ~ entry.cell ~ ']' if entry.cell else entry.constant ~ ' * score[y]')) %}
   {% endfor %}
-  {% do return(dbt_ols._entries(dbt_ols._with_own_terms(spec, joined), pairs, names)) %}
+  {% do return(dbt_ols._entries(dbt_ols._with_entry_terms(spec, dict(levels, key_names=rows.key_names)), pairs, names)) %}
 {% endmacro %}
 
 
