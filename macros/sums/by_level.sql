@@ -58,7 +58,7 @@
     {% do entries.append({'term': cell.term, 'cell': loop.index}) if cell.term else none %}
   {% endfor %}
   {% for category in spec.sparse %}
-    {% for block, cell in dbt_ols._blocks(category) %}
+    {% for block, cell in dbt_ols._blocks_of(category) %}
       {% do entries.append({'term': 'own_' ~ block, 'cell': cell, 'constant': '1e0', 'category': category.index}) %}
       {% if 'modal_' ~ block in rows.columns %}
         {% set base = '(-base_' ~ block ~ ')' if cell else '(-1e0)' %}
@@ -74,7 +74,7 @@
 {% macro _with_entry_terms(spec, frame) %}
   {% set slots, terms = dbt_ols._slot_lists(spec), {} %}
   {% for category in spec.sparse %}
-    {% for block, cell in dbt_ols._blocks(category) %}
+    {% for block, cell in dbt_ols._blocks_of(category) %}
       {% set own, modal = 'item({}, number_{})'.format(slots['slots_' ~ block], category.index), 'modal_' ~ block %}
       {% set has_modal = modal in frame.columns %}
       {#- A modal dummy is measured from 1, so on its own rows it is 0. -#}

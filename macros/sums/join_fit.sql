@@ -60,7 +60,7 @@
 {% macro _with_modals(groups, categories, base) %}
   {% set modals = {} %}
   {% for category in categories %}
-    {% for block, cell in dbt_ols._blocks(category) %}
+    {% for block, cell in dbt_ols._blocks_of(category) %}
       {% set over = 'max{slot in slots_' ~ block ~ ' where ' ~ base ~ '[slot] <> 0: ' %}
       {% do modals.update({'modal_' ~ block: over ~ 'slot}'}) %}
       {% do modals.update({'base_' ~ block: over ~ base ~ '[slot]}'} if cell else {}) %}
@@ -73,7 +73,7 @@
 {% macro _modal_names(categories) %}
   {% set names = [] %}
   {% for category in categories %}
-    {% for block, cell in dbt_ols._blocks(category) %}
+    {% for block, cell in dbt_ols._blocks_of(category) %}
       {% do names.extend(['modal_' ~ block] + (['base_' ~ block] if cell else [])) %}
     {% endfor %}
   {% endfor %}

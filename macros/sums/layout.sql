@@ -82,7 +82,7 @@
 
 
 {#- A category's blocks, dummies first, as (name, cell). -#}
-{% macro _blocks(category) %}
+{% macro _blocks_of(category) %}
   {% set blocks = [(category.index | string, none)] %}
   {% for cell in category.cells %}
     {% do blocks.append((category.index ~ '_' ~ cell, cell)) %}

@@ -20,7 +20,7 @@
 -#}
 {% macro _level_table(groups, category, later, vectors, with_form) %}
   {% set category = {'index': category, 'cells': []} if category is number else category %}
-  {% set n, blocks = category.index, dbt_ols._blocks(category) %}
+  {% set n, blocks = category.index, dbt_ols._blocks_of(category) %}
   {% do dbt_ols._stage(groups, 'slots_{0} modal_{0}'.format(n)) %}
   {% set levels = dbt_ols._derive(groups, 'levels', {
     'number_' ~ n: 'each(list{nth in one_to(size(slots_' ~ n ~ ')): cast(nth as int)})'
@@ -44,7 +44,7 @@
     {% endfor %}
     {% for next in later %}
       {% set next = {'index': next, 'cells': []} if next is number else next %}
-      {% for other, other_cell in dbt_ols._blocks(next) %}
+      {% for other, other_cell in dbt_ols._blocks_of(next) %}
         {% set product = dbt_ols._along(next, other_cell, row, 'item(slots_{}, nth)') %}
         {% do crosses.update({name ~ other: 'list{nth in one_to(size(slots_' ~ other ~ ')): ' ~ product ~ '}'}) %}
       {% endfor %}
@@ -65,7 +65,7 @@
     {% do return(at.format(slot.format(n ~ '_' ~ cell))) %}
   {% endif %}
   {% set parts = [at.format(slot.format(n)), at.format('modal_' ~ n)] %}
-  {% for block, own_cell in dbt_ols._blocks(category)[1:] %}
+  {% for block, own_cell in dbt_ols._blocks_of(category)[1:] %}
     {% set modal = 'modal_' ~ block %}
     {% do parts.append('if({0} is null or {0} = {1}, 0e0, base_{2} * {3})'.format(
       modal, slot.format(block), block, vector.format(modal)
@@ -86,7 +86,7 @@
   {% set blocks = [] %}
   {% for category in categories %}
     {% set category = {'index': category, 'cells': []} if category is number else category %}
-    {% for block, cell in dbt_ols._blocks(category) %}
+    {% for block, cell in dbt_ols._blocks_of(category) %}
       {% do blocks.append((block, category.index, 'z[' ~ cell ~ '] * ' if cell else '')) %}
     {% endfor %}
   {% endfor %}

@@ -6,7 +6,7 @@ from functools import cached_property
 import pytest
 
 # What each verb takes from a specification.
-SHARED = ("x", "group_by", "categorical")
+SHARED = ("x", "group_by", "categorical", "interactions", "curves")
 SCORING = (*SHARED, "weights", "absorb")
 TAKES = {
     "predict": SCORING,

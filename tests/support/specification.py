@@ -3,8 +3,10 @@
 import math
 from collections import Counter
 from dataclasses import dataclass, field
+from fractions import Fraction
 
 from support.calls import TAKES, Call
+from support.curves import curve_columns
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,8 @@ class Model:
     frequency: str | None = None
     order_by: str | None = None
     lags: int | None = None
+    interactions: list = field(default_factory=list)
+    curves: dict = field(default_factory=dict)
 
     def call(self, verb, *relations, **extra):
         """The Jinja that calls `verb` with the part of this specification that it takes."""
@@ -29,7 +33,7 @@ class Model:
         taken = {
             name: value
             for name, value in known.items()
-            if (verb == "fit" or name in TAKES[verb]) and value not in (None, [])
+            if (verb == "fit" or name in TAKES[verb]) and value not in (None, [], {})
         }
         return Call(verb, *relations, **taken | extra).select()
 
@@ -69,14 +73,24 @@ class Model:
     def design(self, rows):
         """Term → column. The first level that the rows have is a categorical's reference."""
         columns = {"intercept": [1] * len(rows)} if self.intercept and not self.absorb else {}
-        needs_reference = self.intercept
+        whole = None if self.intercept else next((n for n in self.x if n in self.categorical), None)
         for name in self.x:
-            values = [row[name] for row in rows]
-            if name not in self.categorical:
-                columns[name] = values
-                continue
-            present = [level for level in self.categorical[name] if level in values]
-            for level in present[needs_reference:]:
-                columns[f"{name}={level}"] = [int(value == level) for value in values]
-            needs_reference = True
+            columns |= self.columns_of(name, rows, has_reference=name != whole)
+        for first, second in self.interactions:
+            for right, others in self.columns_of(second, rows).items():
+                for left, values in self.columns_of(first, rows).items():
+                    pairs = zip(values, others, strict=True)
+                    columns[f"{left}:{right}"] = [Fraction(a) * Fraction(b) for a, b in pairs]
         return columns
+
+    def columns_of(self, name, rows, has_reference=True):
+        values = [row[name] for row in rows]
+        if name in self.curves:
+            return curve_columns(name, self.curves[name], values)
+        if name not in self.categorical:
+            return {name: values}
+        present = [level for level in self.categorical[name] if level in values]
+        return {
+            f"{name}={level}": [int(value == level) for value in values]
+            for level in present[has_reference:]
+        }
