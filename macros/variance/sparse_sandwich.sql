@@ -39,9 +39,9 @@
 {% macro _sum_scores(spec, rows, groups) %}
   {% set names, times = dbt_ols._unit_names(spec), dbt_ols._unit_rules(spec).times %}
   {% set with_form = dbt_ols._needs_leverage(spec) %}
-  {% set formed = dbt_ols._with_row_form(spec, groups, 'inverse[i,j]') if with_form else groups %}
+  {% set formed = dbt_ols._with_row_form(groups, 'inverse[i,j]') if with_form else groups %}
   {% set residuals = dbt_ols._residual_rows(spec, rows, formed, none, ['form'] if with_form else [], with_form) %}
-  {% set form = with_form and dbt_ols._quadratic_form(residuals, spec.sparse | map(attribute='index') | list) %}
+  {% set form = with_form and dbt_ols._quadratic_form(residuals, spec.sparse) %}
   {% set scored = dbt_ols._with_scaled_residuals(spec, residuals, form) %}
   {% if not names %}
     {% set meat = dbt_ols._sum_products(
@@ -50,9 +50,9 @@
     {% do return((meat, dbt_ols._whole_rows(spec, scored, 'scaled_e'))) %}
   {% endif %}
 
-  {% set totals = dbt_ols._sum_by_unit(spec, scored, groups, 'scaled_e', names, is_filled=spec.order) %}
-  {% set sums = dbt_ols._windows(spec, totals, [totals.vector]) if spec.order else totals %}
-  {% set tallies = dbt_ols._unit_tallies(spec, totals.total.format(totals.vector), totals.vector) %}
+  {% set totals = dbt_ols._sum_by_unit(spec, scored, 'scaled_e', names, is_filled=spec.order) %}
+  {% set sums = dbt_ols._windows(spec, totals, ['value']) if spec.order else totals %}
+  {% set tallies = dbt_ols._unit_tallies(spec, dbt_ols._unit_total(spec), 'value') %}
   {% set meat = dbt_ols._sum_outer_products(spec, sums, rows.key_names, times, 'meat_', tallies) %}
   {% do return((meat, dict(dbt_ols._whole_vectors(spec, sums), key_names=rows.key_names))) %}
 {% endmacro %}

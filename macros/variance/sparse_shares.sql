@@ -110,8 +110,7 @@
   {% set joined = dbt_ols._join_groups(
     spec, copies, dict(directions, key_names=keys), ['direction'], 'origin', ['direction'], is_few=true
   ) %}
-  {% set pull = 'sum{i: direction[i] * z[i]} + level_direction_'
-    ~ spec.sparse | map(attribute='index') | join(' + level_direction_') %}
+  {% set pull = 'direction[y] + ' ~ dbt_ols._dot(spec, 'direction') %}
   {% set pulled = dbt_ols._derive(joined, 'pulls', {'pull': pull}) %}
   {% do return(dbt_ols._derive(pulled, 'shares', {'share': dbt_ols._share_weight(spec) ~ 'pull * pull'})) %}
 {% endmacro %}
