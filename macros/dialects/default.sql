@@ -103,6 +103,7 @@
     'filter': 'filter({list}, {item} -> {condition})',
     'list': 'transform({list}, {item} -> {body})',
     'fold': 'aggregate({list}, {start}, ({state}, {item}) -> {body})',
+    'fold_list': 'aggregate({list}, {start}, ({state}, {item}) -> {body})',
     'sum': 'aggregate({values}, 0e0, (so_far, addend) -> so_far + coalesce(addend, 0e0))',
     'max': 'array_max({values})',
     'min': 'array_min({values})',

@@ -3,6 +3,7 @@
 
     from_text      A cast skips white space, but would also read '1_0' and '+-1'. JSON's quotes and no-break spaces go.
     whole_rest     A cast that can fail stays where it is. The planner takes seconds to weigh moving each other one.
+    fold_list      DuckDB 1.5 folds only items of the state's type, so each is wrapped in a list.
     barrier        The planner copies a row's formulas into every product that is summed, but not across this condition.
     partial_sums   A compensated sum waits for its last addition, so one group of many rows would stall.
 -#}
@@ -57,6 +58,8 @@
       'filter': 'list_filter({list}, lambda {item}: {condition})',
       'list': 'list_transform({list}, lambda {item}: {body})',
       'fold': 'list_reduce({list}, lambda {state}, {item}: {body}, {start})',
+      'fold_list': 'list_reduce(list_transform({list}, lambda n: [n::double]),
+        lambda {state}, wrapped: list_transform([wrapped[1]::int], lambda {item}: {body})[1], {start})',
       'sum': 'coalesce(list_sum({values}), 0e0)',
       'max': 'list_max({values})',
       'min': 'list_min({values})',

@@ -12,7 +12,7 @@
     frame, '', comment='The p-value is an incomplete beta function: a kernel over a continued fraction.'
   ) %}
   {% set given = dbt_ols._derive_once(frame, 'beta_inputs', {
-    'root_odds': root_odds ~ ' + 1e-100', 'shape_a': a, 'shape_b': b,
+    'root_odds': root_odds ~ ' + 1e-100', 'shape_a': 'nullif(' ~ a ~ ', 0)', 'shape_b': 'nullif(' ~ b ~ ', 0)',
   }) %}
   {% set sides = dbt_ols._derive(given, 'beta_sides', {
     'odds': 'root_odds * root_odds',

@@ -51,13 +51,13 @@
 
 
 {#-
-  A fold over the pivots, each wrapped in a list to have the type of the matrix.
+  A fold over the pivots.
   The pivot's column is read once per step: finding a[i,p] in the triangle for every cell is slow.
 -#}
 {% macro _sweep_list(frame, pivot, keeps_lost) %}
   {% set cells = dbt_ols._swept_cells('item(pivot_column, i)', 'item(pivot_column, j)', keeps_lost) %}
   {% set matrix = dbt_ols._as_list('i,j', cells) %}
-  {% set swept = 'fold{a = a, wrapped in list{k: array(cast(k as double))}: let{p = cast(item(wrapped, 1) as int):
-    let{divisor = ' ~ pivot ~ ': let{pivot_column = list{i: a[i,p]}: ' ~ matrix ~ '}}}}' %}
+  {% set swept = 'fold_list{a = a, p in one_to(y - 1): let{divisor = ' ~ pivot ~ ':
+    let{pivot_column = list{i: a[i,p]}: ' ~ matrix ~ '}}}' %}
   {% do return(dict(dbt_ols._derive(frame, 'swept', {'a': swept}), columns=frame.columns)) %}
 {% endmacro %}

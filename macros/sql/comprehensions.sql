@@ -6,10 +6,11 @@
     list{m: ...}, first{m: ...}, chain{m: ...}           The values, the first of them, and lists of values as one.
     let{name = value: ...}                               The body, with a name for the value.
     fold{state = start, x in xs: ...}                    The body gives the next state, of the same type as the items.
+    fold_list{state = start, n in ns: ...}               The same, for a state that is a list and items that are integers.
 -#}
 {% macro _expand_comprehensions(frame, text) %}
   {% set re = modules.re %}
-  {% set found = re.findall('(\\b(sum|any|max|min|list|first|chain|let|fold)[{] ?([^{}]*?): ([^{}]*)[}])', text) %}
+  {% set found = re.findall('(\\b(sum|any|max|min|list|first|chain|let|fold|fold_list)[{] ?([^{}]*?): ([^{}]*)[}])', text) %}
   {% if not found %}
     {% do dbt_ols._fault(frame, 'a brace belongs to no sum, list or other comprehension in ' ~ text) %}
   {% endif %}

@@ -109,6 +109,7 @@ class Postgres(Warehouse):
         return Project(root, **self.output, schema=f"project_{uuid.uuid4().hex}")
 
     def sql(self, template, materialized="table"):
+        self.compiled.clear()  # A verb's SQL depends on the columns that its fit has now.
         return super().sql(in_postgres_words(template), materialized)
 
     def read(self, project, sql):

@@ -10,6 +10,10 @@
 -#}
 {% macro postgres__ols_dialect() %}
   {% set values = '(select {body} as _value from unnest({list}) as _items({item})) as _values' %}
+  {% set fold = '(with recursive _fold(_steps, _nth, {state}) as (
+    select {list}, 1, {start} union all select _steps, _nth + 1, {body}
+    from _fold, lateral (select _steps[_nth]) as _step({item}) where _nth <= cardinality(_steps)
+  ) select {state} from _fold order by _nth desc limit 1)' %}
   {% do return(dbt_ols.ols_dialect_with({
     'functions': dict(dbt_ols._postgres_conversions(), **{
       'if': '(case when {0} then {1} else {2} end)',
@@ -61,10 +65,8 @@
       'min': '(select min(_value) from ' ~ values ~ ')',
       'chain': 'array(select unnest({body}) from unnest({list}) as _items({item}))',
       'let': '(select {body} from (select {value} offset 0) as _named({item}))',
-      'fold': '(with recursive _fold(_steps, _nth, {state}) as (
-        select {list}, 1, {start} union all select _steps, _nth + 1, {body}
-        from _fold, lateral (select _steps[_nth]) as _step({item}) where _nth <= cardinality(_steps)
-      ) select {state} from _fold order by _nth desc limit 1)',
+      'fold_list': fold,
+      'fold': fold,
     },
     'spellings': [
       ('(?<![\\w.‹])(\\d+(?:[.]\\d+)?e[-+]?\\d+|\\d+[.]\\d+)', '\\1::float8'),
