@@ -12,6 +12,7 @@
   {% do dbt_ols._refuse_other_arguments('fit', kwargs, given | list + ['intercept', 'ridge', 'lags', 'df']) %}
   {% do dbt_ols._announce('fit', given) %}
   {% if dbt_ols._stand_in() %}{% do return(dbt_ols._stand_in()) %}{% endif %}
+  {% set given = dbt_ols._with_levels_looked_up('fit', data, given) %}
   {% set spec = dbt_ols._with_fit_options(dbt_ols._specification('fit', given), intercept, ridge) %}
   {% set spec = dbt_ols._with_std_errors(spec, std_errors, cluster, order_by, lags, df) %}
 

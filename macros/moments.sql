@@ -9,7 +9,7 @@
   {% do dbt_ols._refuse_other_arguments('moments', kwargs, given | list) %}
   {% do dbt_ols._announce('moments', given) %}
   {% if dbt_ols._stand_in() %}{% do return(dbt_ols._stand_in()) %}{% endif %}
-  {% set spec = dbt_ols._specification('moments', given) %}
+  {% set spec = dbt_ols._specification('moments', dbt_ols._with_levels_looked_up('moments', data, given)) %}
   {% set spec = dbt_ols._with_terms(spec, spec.slots) %}
 
   {% set rows = dbt_ols._rows(spec, data) %}

@@ -1,23 +1,25 @@
 {#-
-  The user's expressions on `source`, as numbers. With `keeps_columns`, the source's own come too.
+  The user's expressions on `source`, as numbers. With `keeps_columns`, the source's own columns come too.
 
-  Adds the keys; level_N for each absorbed effect; cluster_N; period, for an order; and the columns of values.sql for
-  each predictor N and for y, w (weights) and f (frequency), where the verb has them. A category's number_N is its
-  level's position, unless `keeps_columns`: a verb that scores finds that in the fit.
+    the keys                      of the groups
+    level_N, cluster_N, period    each absorbed effect, each cluster, and any order. A NaN counts as NULL.
+    number_N and others           as in sql/values.sql, for each predictor N, and y, w (weights) and f (frequency)
+    code_N, text_N                for a category N, whose number_N is the place of its level. With `keeps_columns`
+                                  it has none yet: a verb that scores finds the levels in the fit.
 -#}
 {% macro _numbers(spec, query, source, keeps_columns=false) %}
-  {% set expressions = dict(zip(query.key_names, spec.groups)) %}
-  {% for stem, list in [('level_', spec.absorb), ('cluster_', spec.clusters)] %}
-    {% for expression in list %}
-      {% do expressions.update({stem ~ loop.index: expression}) %}
-    {% endfor %}
-  {% endfor %}
-  {% do expressions.update({'period': spec.order} if spec.order else {}) %}
-
-  {% set labelled = dict(zip(spec.predictors | map(attribute='index') | map('string'), spec.predictors)) %}
-  {% do labelled.update({'y': spec.y, 'w': spec.weights, 'f': spec.frequency}) %}
+  {% set labels = dict(zip(['level_1', 'level_2'], spec.absorb)) %}
+  {% do labels.update(dict(zip(['cluster_1', 'cluster_2'], spec.clusters))) %}
+  {% do labels.update({'period': spec.order} if spec.order else {}) %}
+  {% set expressions = dict(zip(query.key_names, spec.groups), **labels) %}
   {% set parts, numbers, ticks = {}, {}, {} %}
-  {% for n, given in labelled.items() if given %}
+  {% for name in labels %}
+    {% do parts.update({name: 'if(is_float({0}) and isnan(from_number({0})), null, {0})'.format(name)}) %}
+  {% endfor %}
+
+  {% set numbered = dict(zip(spec.predictors | map(attribute='index') | map('string'), spec.predictors)) %}
+  {% do numbered.update({'y': spec.y, 'w': spec.weights, 'f': spec.frequency}) %}
+  {% for n, given in numbered.items() if given %}
     {% set input = 'input_' ~ n %}
     {% do expressions.update({input: given}) %}
     {% if not given.levels %}

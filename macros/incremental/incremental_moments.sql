@@ -16,6 +16,7 @@
   {% if dbt_ols._stand_in() %}{% do return(dbt_ols.moments(data, **arguments)) %}{% endif %}
 
   {% set verb = 'incremental_moments' %}
+  {% set arguments = dbt_ols._with_levels_looked_up(verb, data, arguments) %}
   {% set source = dbt_ols._relation(verb, 'data', data) %}
   {% set groups = dbt_ols._expressions(verb, 'group_by', group_by) %}
   {% set batches = {

@@ -55,16 +55,16 @@
 {% endmacro %}
 
 
-{#- `categorical` as a mapping. A category that is only named has no levels yet. -#}
-{% macro _as_levels(categorical) %}
+{#- `categorical` as a mapping. A category that is only named has `levels`. -#}
+{% macro _as_levels(categorical, levels=[]) %}
   {% if categorical is mapping or categorical is not iterable %}
     {% do return(categorical) %}
   {% endif %}
-  {% set levels = {} %}
+  {% set named = {} %}
   {% for name in ([categorical] if categorical is string else categorical) %}
-    {% do levels.update({name | string: []}) %}
+    {% do named.update({name | string: levels}) %}
   {% endfor %}
-  {% do return(levels) %}
+  {% do return(named) %}
 {% endmacro %}
 
 

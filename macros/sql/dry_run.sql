@@ -14,3 +14,21 @@
 {% macro _is_empty_run() %}
   {% do return(true if flags.EMPTY else false) %}
 {% endmacro %}
+
+
+{#- Whether the command only compiles, and `data` reads a relation that has not been built yet. -#}
+{% macro _is_unbuilt(data) %}
+  {% if flags.WHICH not in ['compile', 'generate', 'docs'] %}
+    {% do return(false) %}
+  {% endif %}
+  {% set nodes = dict(graph.get('nodes') or {}, **(graph.get('sources') or {})) if graph else {} %}
+  {% for id in (model.depends_on.nodes if model and model.depends_on else []) if id in nodes %}
+    {% set node = nodes[id] %}
+    {% set name = node.get('alias') or node.get('identifier') or node.name %}
+    {% set is_read = modules.re.search('[.]["`]?' ~ modules.re.escape(name) ~ '(?!\\w)', data | string) %}
+    {% if is_read and adapter.get_relation(node.database, node.schema, name) is none %}
+      {% do return(true) %}
+    {% endif %}
+  {% endfor %}
+  {% do return(false) %}
+{% endmacro %}
