@@ -42,6 +42,8 @@ def applies(item, config):
     """A test follows `--engine` only through `warehouse`, and `--dbt2` also if marked to."""
     has_warehouse = "warehouse" in item.fixturenames
     engine = config.getoption("--engine")
+    if item.get_closest_marker("other_platforms") and engine == "duckdb":
+        return Warehouse.through_dbt
     for only in ("postgres", "spark"):
         if item.get_closest_marker(f"{only}_only"):
             return engine == only

@@ -2,7 +2,6 @@
 
 import contextlib
 
-import duckdb
 import numpy as np
 import pandas as pd
 import pytest
@@ -35,10 +34,6 @@ class Demo(Project):
         with contextlib.chdir(self.root):  # The profile's path is relative.
             return super().invoke(*command, **options)
 
-    def read(self, table):
-        with duckdb.connect(self.database, read_only=True) as client:
-            return client.table(table).to_arrow_table().to_pylist()
-
     def refit(self, seed):
         """Seed over the last build, and return the fit."""
         (self.root / "seeds" / "biomass.csv").write_bytes(seed.encode())
@@ -70,10 +65,12 @@ def assert_draws_the_line(rows, y):
     assert drawn.to_numpy() == pytest.approx(expected, rel=1e-9)
 
 
-def test_the_demos_own_tests_pass_on_each_engine(warehouse, tmp_path):
-    demo = Demo(tmp_path)
-    profiles = (warehouse.project.root / "profiles.yml").read_text()
-    demo.write("profiles.yml", profiles.replace("consumer:", "dbt_ols_demo:", 1))
+@pytest.mark.every_platform
+def test_the_demos_own_tests_pass_without_the_udfs(warehouse, tmp_path):
+    demo = Demo(tmp_path / "demo")
+    if warehouse.name != "duckdb":  # On DuckDB, the demo's own profile serves.
+        profiles = (warehouse.new_project(tmp_path / "profile").root / "profiles.yml").read_text()
+        demo.write("profiles.yml", profiles.replace("consumer:", "dbt_ols_demo:", 1))
     statuses = [result.status for result in demo.run("build", dbt_ols_distributions="sql")]
     assert statuses.count("pass") == 9
 

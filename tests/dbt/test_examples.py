@@ -1,21 +1,18 @@
-"""The demo and the docs' examples on each platform.
+"""The docs' examples on each platform.
 
 test_docs.py and test_recipes.py check the examples' figures against statsmodels, with dbt-core on
 DuckDB. Here every platform must give those same figures.
 """
 
-import contextlib
 from pathlib import Path
 
-import duckdb
 import pytest
 
-from support.checkout import copy_checkout
 from support.docs import FILE_BLOCK, write_files
 from support.example_data import SEEDS
 from support.project import REPO, Project
 
-pytestmark = pytest.mark.every_platform
+pytestmark = [pytest.mark.every_platform, pytest.mark.other_platforms, pytest.mark.slow_on_spark]
 
 TESTED_APART = {"scheduled-runs.md", "engines.md"}
 PAGES = [
@@ -57,18 +54,6 @@ def test_the_docs_examples_give_the_same_figures(warehouse, tmp_path):
     names = build_examples(checked)
     assert names
     for name in names:
-        with duckdb.connect(checked.database, read_only=True) as client:
-            expected = figures(client.table(name).to_arrow_table().to_pylist())
+        expected = figures(checked.read(name))
         found = figures(warehouse.read(project, f"select * from {name}"))
         assert found == {c: pytest.approx(v, rel=1e-7) for c, v in expected.items()}, name
-
-
-def test_the_demo_builds_and_its_tests_pass(warehouse, tmp_path):
-    demo = warehouse.new_project(tmp_path / "profile")
-    profiles = (demo.root / "profiles.yml").read_text().replace("consumer:", "dbt_ols_demo:", 1)
-    demo.root = copy_checkout(tmp_path / "demo")
-    if warehouse.name != "duckdb":  # On DuckDB, the demo's own profile serves.
-        demo.write("profiles.yml", profiles)
-    with contextlib.chdir(demo.root):
-        statuses = {result.node.name: result.status for result in demo.run("build")}
-    assert statuses["printed_results_of_plant_a"] == "pass"

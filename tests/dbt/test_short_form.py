@@ -1,5 +1,8 @@
 """A verb that reads a `ref()` to a fit needs none of the fit's arguments."""
 
+import json
+import shutil
+
 import duckdb
 import pytest
 
@@ -9,8 +12,6 @@ from support.figures import expect, nulls, one
 from support.messages import assert_says
 from support.project import DbtError, Project
 from support.textbook import Textbook
-
-pytestmark = pytest.mark.every_platform
 
 
 class Jinja(str):
@@ -49,6 +50,7 @@ def model(call, materialized="table", **config):
 
 
 FIT = Call("fit", DATA, **SPEC)
+READER = model(Call("residuals", ref("a_table"), DATA))
 MOMENTS = Call("moments", DATA, **SPEC | {"group_by": ["metric", "town"]})
 FITS = {
     "a_table": model(FIT, meta={"owner": "pricing"}),
@@ -58,6 +60,7 @@ FITS = {
 }
 QUERIED = model(Call("fit", DATA, **SPEC | {"categorical": {"arm": Jinja(f"arms({DATA})")}}))
 SOURCES = {name: ref(name) for name in FITS} | {
+    "rendered": Jinja("ref('a_view').render()"),
     "nested": FIT,
     "nested_twice": Call("fit_moments", MOMENTS, group_by="metric"),
     "nested_on_a_ref": Call("fit_moments", ref("batches"), group_by="metric"),
@@ -79,13 +82,8 @@ def with_every_source(root):
     return new_project(root, batches=batches, **FITS, **readers)
 
 
-def rows_of(project, table):
-    with duckdb.connect(project.database) as client:
-        return client.table(table).to_arrow_table().to_pylist()
-
-
 def assert_read(project, source):
-    expect(one(rows_of(project, f"read_{source}"), id=FIRST), **TEXTBOOK.residuals()[0])
+    expect(one(project.read(f"read_{source}"), id=FIRST), **TEXTBOOK.residuals()[0])
 
 
 @pytest.fixture(scope="module")
@@ -112,24 +110,23 @@ def built(tmp_path_factory):
     return project
 
 
+@pytest.mark.every_platform
 @pytest.mark.parametrize("source", [*SOURCES, "queried"])
 def test_the_specification_comes_with_the_fit(built, source):
     assert_read(built, source)
 
 
 def test_predict_and_evaluate_use_weights_only_when_they_are_passed(built):
-    expect(
-        one(rows_of(built, "predicted")), **TEXTBOOK.predict()[0] | nulls("pred_low", "pred_high")
-    )
+    expect(one(built.read("predicted")), **TEXTBOOK.predict()[0] | nulls("pred_low", "pred_high"))
     expected = TEXTBOOK.evaluate()
-    expect(one(rows_of(built, "evaluated"), metric="time"), **expected | nulls("interval_coverage"))
-    expect(one(rows_of(built, "weighed"), metric="time"), **expected)
+    expect(one(built.read("evaluated"), metric="time"), **expected | nulls("interval_coverage"))
+    expect(one(built.read("weighed"), metric="time"), **expected)
 
 
 def test_fit_moments_merges_all_groups_and_one_model_reads_two_fits(built):
     pooled = Textbook(ROWS, "y", **TERMS, weights="w")
-    expect(one(rows_of(built, "pooled")), **pooled.fit())
-    row = one(rows_of(built, "two_fits"), id=FIRST)
+    expect(one(built.read("pooled")), **pooled.fit())
+    row = one(built.read("two_fits"), id=FIRST)
     expect(row, predicted=TEXTBOOK.predict()[0]["predicted"])
     expect(row, all_predicted=pooled.predict()[FIRST]["predicted"])
 
@@ -138,16 +135,17 @@ def test_the_order_of_expanding_fits_is_one_of_their_groups(built):
     rows = ROWS[ROWS.town <= 5]
     expected = Textbook(rows, "y", **TERMS, weights="w").result.fittedvalues
     last = rows.id[rows.town == 5].iloc[0]
-    expect(one(rows_of(built, "so_far"), id=last), predicted=expected[last])
+    expect(one(built.read("so_far"), id=last), predicted=expected[last])
 
 
 def test_effects_and_frequencies_come_with_the_fit(built):
     twice = ROWS.loc[ROWS.index.repeat(2)].reset_index(drop=True)
     textbook = Textbook(twice, "y", ["before", "town"], categorical={"town": list(range(12))})
     expected = textbook.diagnose() | nulls("breusch_pagan_p", "durbin_watson")
-    expect(one(rows_of(built, "diagnosed")), 1e-8, **expected)
+    expect(one(built.read("diagnosed")), 1e-8, **expected)
 
 
+@pytest.mark.every_platform
 def test_a_run_that_selects_only_the_reading_models(built):
     sources = ["a_table", "a_view", "an_ephemeral", "nested_on_a_ref", "queried"]
     with duckdb.connect(built.database) as client:
@@ -172,42 +170,81 @@ def test_compiling_on_an_empty_database_and_then_an_empty_run(tmp_path):
     project = with_every_source(tmp_path)
     project.run("compile")
     project.run("run", "--empty")
-    assert [rows_of(project, f"read_{source}") for source in SOURCES] == [[]] * len(SOURCES)
+    assert [project.read(f"read_{source}") for source in SOURCES] == [[]] * len(SOURCES)
 
 
+@pytest.mark.every_platform
 def test_a_changed_fit_reaches_a_reader_whose_file_did_not_change(tmp_path):
-    reader = model(Call("residuals", ref("a_table"), DATA))
-    project = new_project(
-        tmp_path, a_table=model(Call("fit", DATA, y="y", x="age")), read_a_table=reader
-    )
+    other = model(Call("fit", DATA, y="y", x="age"))
+    project = new_project(tmp_path, a_table=other, read_a_table=READER)
     project.run("run")
     project.models(a_table=model(FIT))
     project.run("run")
     assert_read(project, "a_table")
 
 
-OTHER = Call("fit", DATA, y="y", x="age", group_by="metric")
-UNKNOWN = {
-    "filtered": f"select * from {{{{ {ref('a_table')} }}}} where metric = 'time'",
-    "two fits": f"{FIT.select()} where metric = 'time' union all {OTHER.select()} where false",
-}
+@pytest.mark.every_platform
+def test_a_deferred_fit_may_have_another_alias(tmp_path):
+    fit = model(FIT, alias=Jinja("'fit_of_' ~ target.name"))
+    project = new_project(tmp_path, a_table=fit, read_a_table=READER)
+    project.name_targets("prod", "ci")
+    project.run("run", "--exclude", "read_a_table", "--write-json")
+    shutil.copytree(tmp_path / "target", tmp_path / "state")
+    project.run("run", "-s", "read_a_table", "-t", "ci", "--defer", "--state", f"{tmp_path}/state")
+    expect(one(project.read("ci.read_a_table"), id=FIRST), **TEXTBOOK.residuals()[0])
 
 
-@pytest.mark.parametrize("sql", UNKNOWN.values(), ids=UNKNOWN)
-def test_a_model_that_is_not_one_fit_needs_the_arguments(tmp_path, sql):
-    project = new_project(tmp_path, a_table=model(FIT), other=sql)
-    project.models(read_other=model(Call("predict", ref("other"), DATA)))
+@pytest.mark.dbt_core_only
+def test_a_unit_test_is_told_to_pass_the_arguments(tmp_path):
+    fit = {"input": "ref('a_table')", "format": "sql", "rows": "select * from a_table"}
+    rows = {"input": "ref('visitors')", "format": "sql", "rows": "select * from visitors limit 1"}
+    expected = {"rows": [{"fit_status": "ok"}]}
+    tests = [
+        {"name": f"of_{name}", "model": name, "given": [fit, rows], "expect": expected}
+        for name in ("short", "long")
+    ]
+    long = model(Call("residuals", ref("a_table"), DATA, **SPEC))
+    project = new_project(tmp_path, a_table=model(FIT), short=READER, long=long)
+    project.write("models/unit_tests.yml", json.dumps({"unit_tests": tests}))
+    results = {result.node.name: result for result in project.invoke("build").result}
+    assert_says(results["of_short"].message, "residuals", "unit test", "Pass `y`, `x`")
+    assert results["of_long"].status == "pass"
+
+
+def test_a_value_that_changes_with_each_run_gets_a_remedy_that_works(tmp_path):
+    age = "'age + ' ~ run_started_at.microsecond"
+    fit = model(Call("fit", DATA, y="y", x={"age": Jinja(age)}))
+    project = new_project(tmp_path, a_table=fit, read_a_table=READER)
+    project.run("run")
     with pytest.raises(DbtError) as raised:
         project.run("run")
-    assert_says(raised.value, "predict", "`x`")
+    assert_says(raised.value, "residuals", "run_started_at", "upstream")
 
-    project.models(read_other=model(Call("residuals", ref("other"), DATA, **SPEC)))
+    project.models(
+        aged=f"select id, y, {{{{ {age} }}}} as age from {{{{ {DATA} }}}}",
+        a_table=model(Call("fit", ref("aged"), y="y", x="age")),
+        read_a_table=model(Call("residuals", ref("a_table"), ref("aged"))),
+    )
     project.run("run")
-    assert_read(project, "other")
+    project.run("run")
+    expected = Textbook(VISITORS, "y", ["age"]).result.resid[0]
+    expect(one(project.read("read_a_table"), id=0), 1e-7, residual=expected)
 
 
-def test_a_call_that_passes_x_fills_in_nothing(tmp_path):
-    reader = model(Call("predict", ref("other"), DATA, x="age"))
-    with pytest.raises(DbtError) as raised:
-        new_project(tmp_path, other=model(OTHER), reader=reader).run("run")
-    assert_says(raised.value, "predict", "metric")
+def test_a_model_that_is_not_one_fit_needs_the_arguments_and_x_fills_in_nothing(tmp_path):
+    other = Call("fit", DATA, y="y", x="age", group_by="metric")
+    unknown = {
+        "filtered": f"select * from {{{{ {ref('a_table')} }}}} where metric = 'time'",
+        "two_fits": f"{FIT.select()} where metric = 'time' union all {other.select()} where false",
+    }
+    project = new_project(tmp_path, a_table=model(FIT), other=model(other), **unknown)
+    project.models(
+        with_x=model(Call("predict", ref("other"), DATA, x="age")),
+        **{f"short_{name}": model(Call("predict", ref(name), DATA)) for name in unknown},
+        **{f"read_{name}": model(Call("residuals", ref(name), DATA, **SPEC)) for name in unknown},
+    )
+    messages = {result.node.name: result.message for result in project.invoke("run").result}
+    assert_says(messages["with_x"], "predict", "metric")
+    for name in unknown:
+        assert_says(messages[f"short_{name}"], "predict", "`x`")
+        assert_read(project, name)

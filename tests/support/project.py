@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import duckdb
 import yaml
 from dbt.adapters.base.impl import DEFAULT_BASE_BEHAVIOR_FLAGS
 from dbt.adapters.duckdb.connections import DuckDBConnectionManager
@@ -58,6 +59,11 @@ class Project:
     def models(self, **models):
         for name, sql in models.items():
             self.write(f"models/{name}.sql", sql)
+
+    def read(self, table):
+        """A table of the DuckDB file, for a client that has none of dbt's settings or plugins."""
+        with duckdb.connect(self.database, read_only=True) as client:
+            return client.sql(f"from {table} order by all").to_arrow_table().to_pylist()
 
     def add_package(self, name):
         """The folder of a new installed package."""

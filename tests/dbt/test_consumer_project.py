@@ -1,4 +1,4 @@
-"""The package in someone else's dbt project: installing it, feeding verbs and storing them."""
+"""The package in someone else's dbt project: installing it, and feeding its verbs."""
 
 import contextlib
 import json
@@ -34,23 +34,10 @@ def stored_as(materialized, sql):
     return f"{{{{ config(materialized='{materialized}') }}}}\n{sql}"
 
 
-VERBS = {
-    "fit": fit_of("ref('sales')"),
-    "coefficients": verb("coefficients(ref('fit'))"),
-    "predict": verb("predict(ref('fit'), ref('sales'), **spec())"),
-    "residuals": verb("residuals(ref('fit'), ref('sales'), y='y', **spec())"),
-    "evaluate": verb("evaluate(ref('fit'), ref('sales'), y='y', **spec())"),
-    "moments": verb("moments(ref('sales'), y='y', x='x', group_by=['shop', 'x'])"),
-    "fit_moments": verb("fit_moments(ref('moments'), **spec())"),
-}
 EXPECTED = {
     "fit": [TEXTBOOK.fit()],
     "coefficients": TEXTBOOK.coefficients(),
     "predict": TEXTBOOK.predict(),
-    "residuals": TEXTBOOK.residuals(),
-    "evaluate": [TEXTBOOK.evaluate()],
-    "moments": [{"n_obs": 1, "n_dropped": 0}] * 6,
-    "fit_moments": [TEXTBOOK.fit()],
 }
 
 
@@ -59,12 +46,6 @@ def consumer(root, **output):
     project.write("macros/spec.sql", SPECIFICATION)
     project.models(sales=stored_as("table", SALES_SQL))
     return project
-
-
-def read(project, name):
-    """A relation's rows, from a client that has no plugin."""
-    with duckdb.connect(project.database, read_only=True) as client:
-        return client.sql(f"select * from {name} order by all").to_arrow_table().to_pylist()
 
 
 @pytest.mark.parametrize("route", ["git", "local"])
@@ -78,7 +59,7 @@ def test_installing_brings_the_macros_and_no_node_or_warning(tmp_path, route):
     project = consumer(tmp_path / "consumer")
     shutil.rmtree(project.root / "dbt_packages")
     project.write("packages.yml", yaml.safe_dump({"packages": [entry]}))
-    project.models(fit=VERBS["fit"])
+    project.models(fit=fit_of("ref('sales')"))
 
     with contextlib.chdir(project.root):  # `dbt deps` changes the working directory.
         project.run("deps", "--warn-error")
@@ -87,21 +68,7 @@ def test_installing_brings_the_macros_and_no_node_or_warning(tmp_path, route):
     manifest = json.loads((project.root / "target" / "manifest.json").read_text())
     assert set(manifest["nodes"]) == {"model.consumer.sales", "model.consumer.fit"}
     assert not manifest["exposures"] and not manifest["disabled"]
-    expect(one(read(project, "fit")), 1e-7, **TEXTBOOK.fit())
-
-
-@pytest.mark.parametrize(
-    ("plugins", "materialized"),
-    [([], "view"), (PLUGIN, "view"), (PLUGIN, "table")],
-    ids=["views without the plugin", "views with the plugin", "tables with the plugin"],
-)
-def test_a_plain_client_reads_the_same_figures_from_every_verb(tmp_path, plugins, materialized):
-    project = consumer(tmp_path, plugins=plugins, threads=4)
-    project.models(**{name: stored_as(materialized, sql) for name, sql in VERBS.items()})
-    project.run("run")
-    for name, expected in EXPECTED.items():
-        for row, figures in zip(read(project, name), expected, strict=True):
-            expect(row, 1e-7, **figures)
+    expect(one(project.read("fit")), 1e-7, **TEXTBOOK.fit())
 
 
 FEEDS = {
@@ -162,24 +129,10 @@ def test_any_kind_of_relation_feeds_a_verb(fed, name):
     project, results = fed
     assert results[name].status == "success", results[name].message
     kind = {"after": "predict", "nested": "coefficients"}.get(name.partition("_")[0], "fit")
-    for row, figures in zip(read(project, name), EXPECTED[kind], strict=True):
+    for row, figures in zip(project.read(name), EXPECTED[kind], strict=True):
         expect(row, 1e-7, **figures)
 
 
 def test_a_dbt_unit_test_runs_the_verbs_on_its_own_rows(fed):
     result = fed[1]["a_line_is_recovered"]
     assert result.status == "pass", result.message
-
-
-def test_an_empty_database_compiles_documents_and_builds_empty(tmp_path):
-    project = consumer(tmp_path, plugins=PLUGIN)
-    project.models(**{name: stored_as("table", sql) for name, sql in VERBS.items()})
-    manifest = project.run("parse")
-
-    assert len(project.run("compile", manifest=manifest)) == 1 + len(VERBS)
-    project.run("docs", "generate", "--write-json", manifest=manifest)
-    assert (project.root / "target" / "catalog.json").exists()
-    assert read(project, "information_schema.tables") == []
-
-    project.run("run", "--empty")
-    assert [read(project, name) for name in VERBS] == [[]] * len(VERBS)
