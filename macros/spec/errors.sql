@@ -25,5 +25,5 @@
   {% for fault, error in checks %}
     {% do branches.append('when ' ~ fault ~ ' then fails(' ~ error ~ ')') %}
   {% endfor %}
-  {% do return('holds(case ' ~ branches | join(' ') ~ ' else true end)') %}
+  {% do return('holds(case ' ~ branches | join(' ') ~ ' else true end)' if checks else 'true') %}
 {% endmacro %}

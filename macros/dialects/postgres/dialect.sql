@@ -153,11 +153,21 @@
 {% endmacro %}
 
 
-{#- Postgres copies a subquery's formulas to their every use, and `offset 0` stops it. -#}
+{#-
+  Postgres copies a subquery's formulas to their every use, and `offset 0` stops it. It also copies a whole chain of
+  subqueries as it plans each of them, so a chain of steps on groups is cut, by keeping its result, after a few.
+-#}
 {% macro _postgres_with_clause(ctes) %}
-  {% set fenced = [] %}
+  {% set written, depths = [], {} %}
   {% for cte in ctes %}
-    {% do fenced.append(dict(cte, sql=cte.sql ~ '\noffset 0')) %}
+    {% set depth = namespace(steps=1) %}
+    {% for source in cte.reads %}
+      {% set depth.steps = depth.steps + depths.get(source, 0) %}
+    {% endfor %}
+    {% set is_kept = not cte.is_rows and (cte.is_shared or depth.steps > 6) %}
+    {% do depths.update({cte.name: 0 if is_kept else depth.steps}) %}
+    {% set form = '{0} as materialized (\n{1}\n)' if is_kept else cte.form %}
+    {% do written.append(dict(cte, sql=cte.sql ~ ('' if is_kept else '\noffset 0'), form=form)) %}
   {% endfor %}
-  {% do return(dbt_ols._flat_with_clause(fenced)) %}
+  {% do return(dbt_ols._flat_with_clause(written)) %}
 {% endmacro %}
