@@ -6,7 +6,7 @@
   {% set spec = dict(spec, order=none if order_by is none else dbt_ols._expression('diagnose', 'order_by', order_by)) %}
 
   {% set scored, data_check, model = dbt_ols._score(spec, fit, data) %}
-  {% set checks = dbt_ols._residual_checks(spec, dbt_ols._with_diagnostics(scored), model) %}
+  {% set checks = dbt_ols._residual_checks(spec, dbt_ols._with_diagnostics(spec, scored), model) %}
   {% do return(dbt_ols._finish(spec, checks, {
     'n_obs': 'n_obs',
     'breusch_pagan_p': 'breusch_pagan_p',

@@ -10,6 +10,6 @@
 
   {% set added = dbt_ols._added_names('predict', prefix) %}
   {% set scored, data_check, model = dbt_ols._score(spec, fit, data, dbt_ols._level('predict', level), added) %}
-  {% set banded, columns = dbt_ols._prediction_columns(scored) %}
+  {% set banded, columns = dbt_ols._prediction_columns(scored, dbt_ols._is_outside(spec)) %}
   {% do return(dbt_ols._scored_table(spec, banded, data_check, columns, prefix)) %}
 {% endmacro %}

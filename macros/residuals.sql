@@ -6,7 +6,7 @@
 
   {% set scored, data_check, model = dbt_ols._score(spec, fit, data, added=dbt_ols._added_names('residuals', prefix)) %}
   {% set predicted = '(anchor[y] + predicted_gap)' %}
-  {% do return(dbt_ols._scored_table(spec, dbt_ols._with_diagnostics(scored), data_check, {
+  {% do return(dbt_ols._scored_table(spec, dbt_ols._with_diagnostics(spec, scored), data_check, {
     'predicted': predicted,
     'residual': 'e',
     'percent_of_predicted': 'case when ' ~ predicted ~ ' > 0 then '

@@ -5,7 +5,7 @@
   Arrays are by slot, and n_slots is known only as the query runs. Read them by subscript, as some lists go on.
 
     status, version, n_slots, has_intercept, is_weighted, is_robust, rank
-    df, sigma             for bands; NULL without inference
+    df, sigma             NULL without inference. Bands take their degrees of freedom from `_band_df`.
     tolerance             the largest residual that counts as zero, in a perfect fit
     least_slack           the least 1 − leverage that is more than rounding
     anchor[i], mean_gap[i]   their sum is the point that the fit is centred on: the means, or 0 without an intercept
@@ -28,6 +28,7 @@
     kind[k], constant_1[k] to constant_4[k]   what `_basis` needs, with any default centre filled in
     label[k], level_number[k]   what a level is matched by
     input_kind[k], y_kind the `time_kind` of the slot's predictor, and of y; NULL if an older format cannot tell
+    input_kinds           the same as one text, with a letter for each of `_recorded_inputs`; '' in format 1
     is_absorbed, effect_names
     log_base              NULL unless all of y is a logarithm
     has_expressions       false for a fit from moments of format 1
@@ -99,6 +100,7 @@
     'dependency': ('', 'sublist(high, y, size(high) - n_slots)'),
     'input_kind': ('k', kind),
     'constant_1': ('k', 'coalesce(first_constant[k], if(centre_by_kind[k] = 1 and ' ~ kind ~ " <> 'n', TIME_ANCHOR, 0e0))"),
+    'input_kinds': ('', kinds),
     'y_kind': ('', 'nullif(right(' ~ kinds ~ ", 1), '')"),
     'is_absorbed': ('', dbt_ols._record_text('absorb') ~ " <> ''"),
     'has_expressions': ('', dbt_ols._record_text('exact') ~ " <> ''"),

@@ -65,6 +65,12 @@
 {% endmacro %}
 
 
+{#- The formula for the degrees of freedom of bands. Before format 3, a fit that lacked some errors had no bands. -#}
+{% macro _band_df() %}
+  {% do return("(case when version >= 3 or status <> 'no_std_errors' then df end)") %}
+{% endmacro %}
+
+
 {#- The formulas for a stored row's signature, and for whether it differs from the call's in its `shape`. -#}
 {% macro _stored_signature(signature, shape) %}
   {% do return((

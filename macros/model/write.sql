@@ -30,7 +30,7 @@
     'has_intercept': 'true' if spec.intercept else 'false',
     'is_weighted': own.is_weighted,
     'rank': 'cast(rank as double)',
-    'df': 'cast(df_test as double)',
+    'df': 'cast(' ~ ('band_df' if 'band_df' in frame.columns else 'df_test') ~ ' as double)',
     'sigma': 'sqrt(variance)',
     'tolerance': 'if(is_perfect, sqrt(negligible), 0e0)',
     'least_slack': 'least_slack',

@@ -31,6 +31,7 @@
     FOREIGN_SHARE       how far the variance of the residuals that `diagnose` finds may be from the fit's
     FINE_RATIO          values this many times their range need a DECIMAL's last digits
     RANGE_SLACK         how far outside the range a fitted row may be, when its value is computed again
+    LEAST_SHARE         a smaller share of the weight, found by subtraction, may be rounding alone
     WAVE_NOISE          a smaller sine or cosine is the rounding of its angle, and counts as 0
 
     LARGEST_SQUARES, SMALLEST_SQUARES, LARGEST_ERROR_SQUARES   beyond these, later products overflow or underflow
@@ -78,6 +79,7 @@
     'FOREIGN_SHARE': '1e-4',
     'FINE_RATIO': '1e3',
     'RANGE_SLACK': '1e-15',
+    'LEAST_SHARE': '1e-13',
     'WAVE_NOISE': '1e-11',
 
     'LARGEST_SQUARES': '1e135',

@@ -10,6 +10,7 @@ SHARED = ("x", "group_by", "categorical", "interactions", "curves")
 SCORING = (*SHARED, "weights", "absorb")
 TAKES = {
     "predict": SCORING,
+    "explain": SCORING,
     "residuals": (*SCORING, "y", "frequency"),
     "evaluate": (*SCORING, "y", "frequency"),
     "diagnose": (*SCORING, "y", "frequency"),

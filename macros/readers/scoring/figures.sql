@@ -4,8 +4,20 @@
 {% endmacro %}
 
 
-{#- A frame and the formulas for the columns of `predict`. -#}
-{% macro _prediction_columns(scored) %}
+{#- The formula for whether a predictor is outside its fitted range, by more than the share `slack` of the limit. -#}
+{% macro _is_outside(spec, slack=none) %}
+  {% set test = 'low[{0}] - value[{0}] > {1} * abs(low[{0}]) or value[{0}] - high[{0}] > {1} * abs(high[{0}])' if slack
+    else 'value[{0}] < low[{0}] or value[{0}] > high[{0}]' %}
+  {% set tests = [] %}
+  {% for cell in dbt_ols._straight_cells(dbt_ols._with_scoring_layout(spec)) %}
+    {% do tests.append(test.format(cell, slack)) %}
+  {% endfor %}
+  {% do return('(' ~ (tests | join(' or ') or 'false') ~ ')') %}
+{% endmacro %}
+
+
+{#- A frame and the formulas for the columns of `predict`. `is_outside` is the formula for an extrapolation. -#}
+{% macro _prediction_columns(scored, is_outside='is_outside') %}
   {% set squared = dbt_ols._derive(scored, 'squared', {'band': dbt_ols._band_square('spread')}) %}
   {% set banded = dbt_ols._derive(squared, 'banded', {
     'predicted': 'anchor[y] + predicted_gap',
@@ -18,7 +30,7 @@
     'conf_high': 'predicted + conf_width',
     'pred_low': 'predicted - pred_width',
     'pred_high': 'predicted + pred_width',
-    'is_extrapolation': 'case when predicted_gap is not null then any{m: value[m] < low[m] or value[m] > high[m]} end',
+    'is_extrapolation': 'case when predicted_gap is not null then ' ~ is_outside ~ ' end',
   })) %}
 {% endmacro %}
 
@@ -31,9 +43,8 @@
   A row outside the fitted range, or with h above 1, cannot have been fitted. It has only a std_residual, with
   1 + h in place of 1 − h.
 -#}
-{% macro _with_diagnostics(scored) %}
-  {% set is_outside = 'any{m: low[m] - value[m] > RANGE_SLACK * abs(low[m])
-    or value[m] - high[m] > RANGE_SLACK * abs(high[m])}' %}
+{% macro _with_diagnostics(spec, scored) %}
+  {% set is_outside = dbt_ols._is_outside(spec, 'RANGE_SLACK') %}
   {#- `0 * e` blanks the leverage of a row that has no residual. -#}
   {% set reached = dbt_ols._derive(scored, 'reach', {'hat': dbt_ols._finite_or_null('abs(w * spread) + 0 * e')}) %}
   {% set judged = dbt_ols._derive(reached, 'leverages', {

@@ -13,9 +13,10 @@
 
 {#-
   What `evaluate` sums for each group; y_mean; and y_square, the mean square of y about that or about 0.
+  `others` are more aggregates of the scored rows.
   The group's own `figures` are joined to the sums, since each column that is joined to the rows costs as much as a sum.
 -#}
-{% macro _error_totals(spec, scored, figures) %}
+{% macro _error_totals(spec, scored, figures, others={}) %}
   {% do dbt_ols._stage(
     scored, 'e z[k] form[i,j] spread noise', 'totals', "Each group's errors, and the spread of its y."
   ) %}
@@ -26,13 +27,13 @@
     An error within the noise is covered whatever its spread, unless that is unknown or may be negative.
     With one predictor, the test costs more than it saves.
   -#}
-  {% set spread = dbt_ols._quadratic_form(scored, dbt_ols._largest_first(spec)) %}
+  {% set spread = dbt_ols._quadratic_form(scored, dbt_ols._with_scoring_layout(spec).sparse) %}
   {% set reached = dbt_ols._derive(scored, 'reach', {
     'spread': 'case when e * e > noise or is_robust then ' ~ spread ~ ' else 0 * form[y,y] end'
-  }) if spec.predictors | length > 1 else scored %}
+  }) if spec.slots | length > 1 else scored %}
   {% set is_covered = 'e * e <= ' ~ dbt_ols._band_square('spread') ~ ' + noise + tolerance * tolerance' %}
   {% set errors = dbt_ols._derive(reached, 'errors', {
-    'y_gap': y_gap, 'covered': 'cast(' ~ is_covered ~ ' as double)'
+    'y_gap': y_gap, 'covered': 'indicator(' ~ is_covered ~ ')'
   }) %}
   {% set spread = {'y_variance': ('variance', 'y_gap')} %}
   {% if spec.frequency %}
@@ -44,8 +45,9 @@
     {% set spread = {'y_variance': dbt_ols._sum_of(spec, 'y_share')} %}
   {% endif %}
 
-  {% set sums = dbt_ols._aggregate(dbt_ols._barrier(errors), 'sums', dict(
-    spread,
+  {% set unseen = {'n_unseen': dbt_ols._count_of(spec, 'if(is_unseen, 1, null)')} if 'is_unseen' in scored.columns else {} %}
+  {% set sums = dbt_ols._aggregate(errors, 'sums', dict(
+    dict(spread, **dict(unseen, **others)),
     n_rows=dbt_ols._count_of(spec, '*'),
     n_obs=dbt_ols._count_of(spec, 'e'),
     n_banded=dbt_ols._count_of(spec, 'covered'),
@@ -67,4 +69,21 @@
   }, where=dbt_ols._guard([(
     'square_errors + y_variance + coalesce(n_covered, 0) > LARGEST_ERROR_SQUARES', too_large
   )]))) %}
+{% endmacro %}
+
+
+{#- The formulas for the columns of `evaluate`, on `_error_totals`. -#}
+{% macro _error_figures(totals) %}
+  {% set y_varies = 'y_square > ' ~ dbt_ols._value_rounding('y_mean * y_mean') %}
+  {% set unseen = " when status = 'ok' and n_unseen > 0 then 'unseen_level'" if 'n_unseen' in totals.columns else '' %}
+  {% do return({
+    'n_obs': 'n_obs',
+    'n_dropped': 'n_rows - n_obs',
+    'mean_abs_error': 'abs_errors / nullif(n_obs, 0)',
+    'rmse': 'sqrt(square_errors / nullif(n_obs, 0))',
+    'mean_error': 'errors / nullif(n_obs, 0)',
+    'r_squared': 'case when ' ~ y_varies ~ ' then 1 - square_errors / n_obs / y_square end',
+    'interval_coverage': 'n_covered / nullif(n_banded, 0)',
+    'fit_status': "case when n_rows = 0 then 'no_rows'" ~ unseen ~ " else coalesce(status, 'no_fit') end",
+  }) %}
 {% endmacro %}
