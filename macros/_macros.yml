@@ -212,6 +212,32 @@ macros:
         type: any
         description: How far back each such fit reaches, as a whole number or text such as '28 days'.
 
+  - name: backtest
+    description: How well a model would have forecast each of the last stretches of the data, beside a naive baseline.
+    arguments:
+      - *data
+      - *y
+      - *x
+      - name: order_by
+        type: string
+        description: The rows' time, as an integer, date or timestamp.
+      - name: horizon
+        type: any
+        description: The length of a stretch, as a whole number or text such as '4 weeks'.
+      - name: folds
+        type: int
+        description: How many stretches to forecast, from 1 to 100.
+      - *level
+      - *group_by
+      - *categorical
+      - *reference
+      - *interactions
+      - *curves
+      - *weights
+      - *frequency
+      - *intercept
+      - *ridge
+
   - name: event_study
     description: The effect of a change that units got at different times, by distance from the start.
     arguments:

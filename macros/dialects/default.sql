@@ -87,6 +87,7 @@
     'stored_text': 'cast({0} as string)',
     'micros': '@if(@is_time({0}), @time_micros({0}), @if(@is_zoned({0}), @zoned_micros({0}), null))',
     'micro_fraction': '0',
+    'time_like': '@from_micros({0})',
     'from_integer': 'cast(null as int)',
     'months_since_0': '(12 * year({0}) + month({0}))',
     'days_since_1970': "datediff(day, date '1970-01-01', {0})",

@@ -50,6 +50,8 @@
       'micro_fraction': "if(typeof({0}) like '%NS', (epoch_ns(try_cast({0} as timestamp_ns)) - 1000 * {1}) / 1e3, 0)",
       'from_micros': 'make_timestamp({all})',
       'from_zoned_micros': 'make_timestamptz({all})',
+      'time_like': 'if(@is_zoned({1}),
+        cast_to_type(@from_zoned_micros({0}), {1}), cast_to_type(@from_micros({0}), {1}))',
       'to_micros': 'epoch_us({all})',
       'to_zoned_micros': 'epoch_us({all})',
       'days_since_1970': "datediff('day', date '1970-01-01', {0})",

@@ -21,6 +21,18 @@
 {% endmacro %}
 
 
+{#- What `_merge` gives for groups that are one batch each. It needs no aggregate, and reads the batches only once. -#}
+{% macro _merge_one(spec, batches) %}
+  {% set own = dbt_ols._merged_parts('') %}
+  {% set means = dbt_ols._derive(batches, 'means', {'centre[i]': 'anchor[i] + mean_gap[i]'}) %}
+  {% set sums = {'anchor[i]': 'centre[i]', 'total[i]': own.total, 'product[i,j]': own.product} %}
+  {% for target, aggregate in dbt_ols._merged_tallies(spec).items() %}
+    {% do sums.update({target: 'cast(' ~ target ~ ' as bigint)' if aggregate[0] == 'tally' else target}) %}
+  {% endfor %}
+  {% do return(dbt_ols._derive(dbt_ols._derive(means, 'gaps', {'gap[i]': own.gap}), 'sums', sums, keep=[])) %}
+{% endmacro %}
+
+
 {#- The same for two batches on one row. The columns of one start with early_, and either may be NULL. -#}
 {% macro _merge_two(spec, both) %}
   {% set own, early = dbt_ols._merged_parts(''), dbt_ols._merged_parts('early_') %}

@@ -25,7 +25,7 @@
     {% set whole = dbt_ols._derive(steps, 'places', {
       'place': order, 'block': order ~ ' is null',
     }) %}
-    {% do return(dbt_ols._merge(spec, dbt_ols._running_merge(spec, whole, kept))) %}
+    {% do return(dbt_ols._merge_one(spec, dbt_ols._running_merge(spec, whole, kept))) %}
   {% endif %}
 
   {% set placed = dbt_ols._blocks(spec, steps, order) %}
@@ -62,18 +62,7 @@
 -#}
 {% macro _blocks(spec, batches, order) %}
   {% set window = spec.window %}
-  {% set wrong_kind = dbt_ols._raise(spec, [
-    '`window` is ' ~ window.given ~ ', but `' ~ spec.runs_over.name ~ '` is ', ['type_name(' ~ order ~ ')'],
-    ". Use a number for an integer `order_by`, and text such as '28 days' for a date.",
-  ]) %}
-  {% if window.unit == 'step' %}
-    {% set place, is_right = 'cast(cast(' ~ order ~ ' as string) as bigint)', 'is_integer(' ~ order ~ ')' %}
-  {% else %}
-    {% set place, is_right = 'micros(' ~ order ~ ')', "kind <> 'n'" %}
-  {% endif %}
-  {% set placed = dbt_ols._derive(batches, 'places', {'place': place}, where=dbt_ols._guard([(
-    'not (' ~ is_right ~ ')', wrong_kind
-  )])) %}
+  {% set placed = dbt_ols._with_place(spec, batches, order, spec.runs_over.name, 'window') %}
   {% if window.unit in ['step', 'second'] %}
     {% set length = window.size * (1000000 if window.unit == 'second' else 1) %}
     {% do return(dbt_ols._derive(placed, 'blocks', {
@@ -89,6 +78,24 @@
     'opening': dbt_ols._calendar_step('place', "kind = 'z'", '-', window),
     'block': dbt_ols._whole_times(count, window.size),
   })) %}
+{% endmacro %}
+
+
+{#-
+  Adds `place`: the column `order`, which the user calls `name`, as an integer or in microseconds. Its kind must be
+  that of the span in `spec[argument]`.
+-#}
+{% macro _with_place(spec, frame, order, name, argument) %}
+  {% set span = spec[argument] %}
+  {% set wrong_kind = dbt_ols._raise(spec, [
+    '`' ~ argument ~ '` is ' ~ span.given ~ ', but `' ~ name ~ '` is ', ['type_name(' ~ order ~ ')'],
+    ". Use a number for an integer `order_by`, and text such as '28 days' for a date.",
+  ]) %}
+  {% set place, is_wrong = ('coalesce(from_integer({0}), cast(cast({0} as string) as bigint))', 'not is_integer({0})')
+    if span.unit == 'step' else ('micros({0})', "time_kind({0}) = 'n'") %}
+  {% do return(dbt_ols._derive(
+    frame, 'places', {'place': place.format(order)}, where=dbt_ols._guard([(is_wrong.format(order), wrong_kind)])
+  )) %}
 {% endmacro %}
 
 

@@ -9,6 +9,9 @@
   ] %}
   {% set test = ['estimate', 'std_error', 'statistic', 'p_value', 'conf_low', 'conf_high'] %}
   {% set predict = ['predicted', 'conf_low', 'conf_high', 'pred_low', 'pred_high', 'is_extrapolation', 'fit_status'] %}
+  {% set evaluate = [
+    'n_obs', 'n_dropped', 'mean_abs_error', 'rmse', 'mean_error', 'r_squared', 'interval_coverage', 'fit_status',
+  ] %}
   {% do return({
     'fit': fit,
     'fit_moments': fit,
@@ -18,10 +21,14 @@
     'residuals': [
       'predicted', 'residual', 'percent_of_predicted', 'leverage', 'std_residual', 'cooks_distance', 'fit_status',
     ],
+<<<<<<< Updated upstream
     'evaluate': [
       'n_obs', 'n_dropped', 'mean_abs_error', 'rmse', 'mean_error', 'r_squared', 'interval_coverage', 'fit_status',
     ],
     'explain': ['predictor', 'contribution', 'fit_status'],
+=======
+    'evaluate': evaluate,
+>>>>>>> Stashed changes
     'effects': ['effect', 'level', 'estimate', 'n_obs', 'fit_status'],
     'contrast': ['contrast'] + test + ['fit_status'],
     'compare': ['compared_level', 'reference_level', 'mean', 'reference_mean'] + test
@@ -32,6 +39,7 @@
       'loo_rmse', 'fit_status',
     ],
     'line': ['x', 'x_time'] + predict,
+    'backtest': ['fold', 'origin'] + evaluate[:-1] + ['baseline_rmse', 'total_error', 'fit_status'],
     'event_study': ['periods_since', 'phase', 'n_treated'] + test + ['fit_status'],
   }) %}
 {% endmacro %}

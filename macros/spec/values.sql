@@ -31,15 +31,16 @@
   } %}
   {% set pattern = '([1-9][0-9]{0,4}) *(' ~ units | join('|') ~ ')s?$' %}
   {% set span = value is string and modules.re.match(pattern, value | trim | lower) %}
+  {% set is_stretch = argument in ['window', 'horizon'] %}
   {% if span %}
     {% set size, unit = units[span.group(2)] %}
     {% do return({'size': span.group(1) | int * size, 'unit': unit, 'given': value}) %}
-  {% elif argument == 'window' and dbt_ols._is_whole(value, 1, 1e18) %}
+  {% elif is_stretch and dbt_ols._is_whole(value, 1, 1e18) %}
     {% do return({'size': value | int, 'unit': 'step', 'given': value}) %}
-  {% elif argument != 'window' and dbt_ols._is_number(value) and value >= 0 and value <= 1e60 %}
+  {% elif not is_stretch and dbt_ols._is_number(value) and value >= 0 and value <= 1e60 %}
     {% do return({'size': value, 'unit': 'step', 'given': value}) %}
   {% endif %}
-  {% set number = 'a whole number of 1 or more, up to 1e18, for an integer `order_by`' if argument == 'window'
+  {% set number = 'a whole number of 1 or more, up to 1e18, for an integer `order_by`' if is_stretch
     else 'a number of 0 or more' %}
   {% do dbt_ols._refuse(
     verb, argument, value,

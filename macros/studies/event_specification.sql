@@ -16,20 +16,18 @@
     ('unit', spec.unit.text), ('period', spec.period.text), ('treated', spec.treated.text),
     ('before', before | int), ('after', after | int), ('pooled', pooled),
   ] %}
+  {% do spec.update({'groups': dbt_ols._groups(verb, 'group_by', given.group_by)}) %}
+  {% do dbt_ols._refuse_own_names(spec) %}
   {% do return(dict(
-    spec,
-    groups=dbt_ols._study_groups(verb, given.group_by), level=dbt_ols._level(verb, level),
-    before=before | int, after=after | int, pooled=pooled, options=options,
+    spec, level=dbt_ols._level(verb, level), before=before | int, after=after | int, pooled=pooled, options=options
   )) %}
 {% endmacro %}
 
 
-{#- A study's groups, of which none may be named like one of its own columns. -#}
-{% macro _study_groups(verb, group_by) %}
-  {% set groups = dbt_ols._groups(verb, 'group_by', group_by) %}
-  {% for group in groups if group.name | lower in dbt_ols._output_columns()[verb] %}
-    {% set remedy = "'{0}' is an output column of {1}. Rename it, as in {{'my_{0}': '{0}'}}." %}
-    {% do dbt_ols._refuse(verb, 'group_by', group_by, remedy.format(group.name, verb)) %}
+{#- No group of a study may be named like one of its own columns. -#}
+{% macro _refuse_own_names(spec) %}
+  {% for name in spec.groups | map(attribute='name') if name | lower in dbt_ols._output_columns()[spec.verb] %}
+    {% set remedy = "That is an output column. Rename it, as in {'my_" ~ name ~ "': '" ~ name ~ "'}." %}
+    {% do dbt_ols._refuse(spec.verb, 'group_by', name, remedy) %}
   {% endfor %}
-  {% do return(groups) %}
 {% endmacro %}

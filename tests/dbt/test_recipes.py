@@ -5,20 +5,29 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.api as sm
 import statsmodels.formula.api as smf
 from scipy import stats
+from scipy.signal import lfilter
 from statsmodels.stats.api import anova_lm, durbin_watson, het_breuschpagan, multipletests
 from statsmodels.stats.outliers_influence import variance_inflation_factor
 
+from support.event_loops import effect
 from support.example_data import (
+    CALENDAR,
+    DAILY_ORDERS,
     EXPERIMENT,
+    MARKETING,
     ORDERS,
     PEOPLE,
     PLANNED_PRICES,
     RECENT_SALES,
+    REGIONAL_SALES,
     ROLLOUT,
     SALES,
+    TRAFFIC,
     USAGE,
+    VISITORS,
     N,
 )
 from support.examples import (
@@ -83,6 +92,7 @@ def with_store_and_week(rows):
     return [b, *stats.t.interval(0.95, g - 1, b, error), 2 * stats.t.sf(abs(b) / error, g - 1)]
 
 
+HC1 = {"cov_type": "HC1", "use_t": True}
 NEWEY_WEST = {"cov_type": "HAC", "cov_kwds": {"maxlags": 14, "use_correction": True}, "use_t": True}
 
 
@@ -96,9 +106,135 @@ def test_elasticity_with_store_and_week_effects(built):
     assert_equal(built("store_elasticity").iloc[:, 1:4], expected)
 
 
-def test_difference_in_differences(built):
-    rows = ROLLOUT.assign(y=ROLLOUT.revenue, x=ROLLOUT.is_live.astype(int))
-    assert_equal(built("rollout_effect").iloc[0, :4], with_store_and_week(rows))
+def test_a_staggered_rollout(built):
+    panel = ROLLOUT.set_axis(["unit", "period", "live", "y"], axis=1)
+    figures = ["n_treated", "estimate", "conf_low", "conf_high"]
+    pooled = built("rollout_effect").set_index("phase")
+    by_week = built("rollout_by_week").set_index("periods_since")
+    for row, distances, truth in [
+        (pooled.loc["before"], [-3, -2], 0),
+        (pooled.loc["after"], [0, 1, 2, 3, 4], 8),
+        (by_week.loc[0], [0], 4),
+        (by_week.loc[4], [4], 12),
+    ]:
+        expected = effect(panel, distances)
+        assert_equal(row[figures], [expected[name] for name in figures])
+        assert row.conf_low < truth < row.conf_high
+
+
+def test_conversion(built):
+    rates = VISITORS.groupby("variant").converted.mean()
+    fit = smf.ols("I(1 * converted) ~ variant", VISITORS).fit(**HC1)
+    expected = [*rates, *with_interval(fit, "variant[T.new]"), rates.new / rates.control - 1]
+    assert_equal(built("conversion").iloc[0, :6], expected)
+
+
+def test_a_ratio_metric_has_the_delta_methods_interval(built):
+    ratios, shares = [], []
+    for _, arm in VISITORS.groupby("variant"):
+        ratios.append(arm.clicks.sum() / arm.sessions.sum())
+        shares.append(((arm.clicks - ratios[-1] * arm.sessions) ** 2).sum() / arm.clicks.sum() ** 2)
+    n, lift = len(VISITORS), ratios[1] / ratios[0] - 1
+    error = (1 + lift) * np.sqrt(sum(shares) * n / (n - 2))
+    found = built("clicks_per_session").iloc[0]
+    assert_equal(found.iloc[:3], [*ratios, lift])
+    assert_equal(found.iloc[3:5], stats.t.interval(0.95, n - 2, lift, error))
+
+
+def test_cuped(built):
+    fits = [smf.ols(f"spend ~ variant{x}", VISITORS).fit(**HC1) for x in ("+ spend_before", "")]
+    found = built("cuped")
+    assert_equal(found.iloc[:, 1:4], [with_interval(fit, "variant[T.new]") for fit in fits])
+    widths = found.conf_high - found.conf_low
+    assert widths[0] < widths[1] / 2
+
+
+def test_effects_by_segment(built):
+    fit = smf.ols("spend ~ variant * device + spend_before", VISITORS).fit(**HC1)
+    tests = fit.t_test([[0, 1, 0, 0, 0], [0, 1, 0, 1, 0]])
+    assert_equal(built("segment_effects").iloc[:, 1:4], np.c_[tests.effect, tests.conf_int()])
+
+
+def test_elasticity_by_region(built):
+    model = smf.ols("np.log(units) ~ 0 + region + region:np.log(price)", REGIONAL_SALES)
+    found = built("regional_elasticity")
+    assert_equal(found.elasticity, model.fit().params[3:])
+    assert all((found.conf_low < [-1, -2, -1.2]) & (found.conf_high > [-1, -2, -1.2]))
+
+
+def seasonal_terms(days):
+    t = (days.day - pd.Timestamp("2025-03-01")).dt.days
+    waves = [wave(2 * np.pi * k * t / 365.25) for k in (1, 2, 3) for wave in (np.sin, np.cos)]
+    return np.column_stack([np.ones(len(t)), t, t.clip(lower=0), days.is_holiday, *waves])
+
+
+def orders_forecast(fitted, days):
+    fit = sm.OLS(fitted.orders, seasonal_terms(fitted)).fit()
+    frame = fit.get_prediction(seasonal_terms(days)).summary_frame(0.2)
+    return frame[["mean", "obs_ci_lower", "obs_ci_upper"]].to_numpy()
+
+
+def test_forecast_with_a_bend_a_season_and_holidays(built):
+    expected = orders_forecast(DAILY_ORDERS, CALENDAR[CALENDAR.day >= "2025-12-30"])
+    assert_equal(built("orders_forecast")[FORECAST], expected)
+
+
+def test_backtest(built):
+    expected = []
+    for start in range(len(DAILY_ORDERS) - 4 * 56, len(DAILY_ORDERS), 56):
+        earlier, stretch = DAILY_ORDERS[:start], DAILY_ORDERS[start : start + 56]
+        predicted, low, high = orders_forecast(earlier, stretch).T
+        misses = [stretch.orders - guess for guess in (predicted, earlier.orders[-56:].mean())]
+        rmses = [np.sqrt(np.mean(miss**2)) for miss in misses]
+        expected.append([*rmses, misses[0].sum(), stretch.orders.between(low, high).mean()])
+    assert_equal(built("orders_backtest").iloc[:, 2:6], expected)
+
+
+def with_adstock(decay):
+    return MARKETING.assign(tv_adstock=lfilter([1], [1, -decay], MARKETING.tv))
+
+
+def test_adstock_finds_the_decay(built):
+    formula = "revenue ~ tv_adstock + search + price"
+    expected = [smf.ols(formula, with_adstock(d)).fit().aic + 2 for d in (0.2, 0.4, 0.6, 0.8)]
+    assert_equal(built("adstock_decay").aic, expected)
+    assert np.argmin(expected) == 2
+
+
+MIX = with_adstock(0.6)
+SPLINE = "cr(search, knots=[20], lower_bound=2, upper_bound=50)"
+MIX_FIT = smf.ols(f"revenue ~ 0 + {SPLINE} + tv_adstock + price", MIX).fit()
+
+
+def mix_change(start, **changes):
+    """The change in each week's prediction from `start` to the same rows with `changes`."""
+    return MIX_FIT.predict(start.assign(**changes)) - MIX_FIT.predict(start)
+
+
+def test_diminishing_returns(built):
+    at = MIX[:4].assign(search=np.array([5, 20, 35, 50]) - 5e-4)
+    expected = mix_change(at, search=at.search + 1e-3) / 1e-3
+    assert_equal(built("marginal_returns").marginal_return, expected)
+    assert expected.is_monotonic_decreasing
+
+
+def test_contributions(built):
+    expected = [-mix_change(MIX, **{channel: 0}).sum() for channel in ("search", "tv_adstock")]
+    assert_equal(built("channel_contributions").revenue, expected)
+
+
+def test_what_drove_the_change(built):
+    first, second = MIX[:52], MIX[52:]
+    names = ["price", "search", "tv_adstock"]
+    expected = [mix_change(first, **{name: second[name].to_numpy()}).mean() for name in names]
+    assert_equal(built("revenue_drivers").change, expected)
+
+
+def test_anomaly_alerts(built):
+    outage = TRAFFIC.index[TRAFFIC.day == "2026-03-12"][0]
+    fit = smf.ols("orders ~ visits", TRAFFIC[outage - 28 : outage]).fit()
+    expected = bands(fit, TRAFFIC.loc[[outage]], 0.999)[FORECAST]
+    assert_equal(built("order_alerts")[FORECAST], expected)
 
 
 def test_readout(built):
@@ -210,11 +346,10 @@ def test_percent_of_predicted(built):
     assert_equal(built("lung_function").percent_of_predicted, expected)
 
 
-def test_expressions_as_terms(built):
-    people = PEOPLE.assign(age=PEOPLE.age - 50, height=PEOPLE.height - 170)
-    b = smf.ols("litres ~ age * height + I(age ** 2)", people).fit().params
-    expected = b[["age", "age:height", "I(age ** 2)", "height", "Intercept"]]
-    assert_equal(built("lung_curve").estimate, expected)
+def test_a_polynomial_and_an_interaction(built):
+    b = smf.ols("litres ~ I(age - 50) + I((age - 50) ** 2) + height * sex", PEOPLE).fit().params
+    order = ["I(age - 50)", "I((age - 50) ** 2)", "height", "height:sex[T.male]"]
+    assert_equal(built("lung_curve").estimate, b[[*order, "Intercept", "sex[T.male]"]])
 
 
 def test_wide_output(built):
