@@ -14,7 +14,7 @@
     'order_by', 'horizon', 'folds', 'level', 'intercept', 'ridge',
   ]) %}
   {% if dbt_ols._stand_in() %}{% do return(dbt_ols._stand_in()) %}{% endif %}
-  {% set spec = dbt_ols._specification('backtest', given) %}
+  {% set spec = dbt_ols._specification('backtest', dbt_ols._with_levels_looked_up('backtest', data, given)) %}
   {% set spec = dbt_ols._with_folds(dbt_ols._with_fit_options(spec, intercept, ridge), order_by, horizon, folds) %}
 
   {% set source = dbt_ols._relation('backtest', 'data', data) %}
@@ -22,7 +22,7 @@
     spec, dbt_ols._fold_fits(spec, source), source, dbt_ols._level('backtest', level)
   ) %}
   {% do return(dbt_ols._finish(spec, errors, dict(
-    dbt_ols._error_figures(),
+    dbt_ols._error_figures(errors),
     fold='cast(fold as bigint)',
     origin='origin',
     baseline_rmse='sqrt(y_variance + (y_mean - baseline) * (y_mean - baseline))',

@@ -1,4 +1,8 @@
-{#- How well a fit predicts each group of `data`, unweighted. -#}
+{#-
+  How well a fit predicts each group of `data`, unweighted.
+
+    R² = 1 − Σe² / Σ(y − ȳ)², uncentred without an intercept
+-#}
 {% macro evaluate(fit, data, y, x, group_by=[], categorical={}, weights=none, level=0.95) %}
   {% if dbt_ols._stand_in() %}{% do return(dbt_ols._stand_in()) %}{% endif %}
   {% set given = dict(y=y, x=x, group_by=group_by, categorical=categorical, weights=weights) %}
@@ -7,10 +11,6 @@
   {% set scored, data_check, model = dbt_ols._score(spec, fit, data, dbt_ols._level('evaluate', level)) %}
   {% set totals = dbt_ols._error_totals(spec, scored, model.figures) %}
   {% do return(dbt_ols._finish(
-<<<<<<< Updated upstream
     spec, totals, dbt_ols._error_figures(totals), spec.groups, where=data_check.where, also_reads=[data_check.name]
-=======
-    spec, totals, dbt_ols._error_figures(), spec.groups, where=data_check.where, also_reads=[data_check.name]
->>>>>>> Stashed changes
   )) %}
 {% endmacro %}

@@ -21,14 +21,8 @@
     'residuals': [
       'predicted', 'residual', 'percent_of_predicted', 'leverage', 'std_residual', 'cooks_distance', 'fit_status',
     ],
-<<<<<<< Updated upstream
-    'evaluate': [
-      'n_obs', 'n_dropped', 'mean_abs_error', 'rmse', 'mean_error', 'r_squared', 'interval_coverage', 'fit_status',
-    ],
-    'explain': ['predictor', 'contribution', 'fit_status'],
-=======
     'evaluate': evaluate,
->>>>>>> Stashed changes
+    'explain': ['predictor', 'contribution', 'fit_status'],
     'effects': ['effect', 'level', 'estimate', 'n_obs', 'fit_status'],
     'contrast': ['contrast'] + test + ['fit_status'],
     'compare': ['compared_level', 'reference_level', 'mean', 'reference_mean'] + test

@@ -12,12 +12,8 @@
 
 
 {#-
-<<<<<<< Updated upstream
   What `evaluate` sums for each group; y_mean; and y_square, the mean square of y about that or about 0.
   `others` are more aggregates of the scored rows.
-=======
-  What `evaluate` sums for each group, and any `others`; y_mean; and y_square, the mean square of y about that or 0.
->>>>>>> Stashed changes
   The group's own `figures` are joined to the sums, since each column that is joined to the rows costs as much as a sum.
 -#}
 {% macro _error_totals(spec, scored, figures, others={}) %}
@@ -49,14 +45,9 @@
     {% set spread = {'y_variance': dbt_ols._sum_of(spec, 'y_share')} %}
   {% endif %}
 
-<<<<<<< Updated upstream
   {% set unseen = {'n_unseen': dbt_ols._count_of(spec, 'if(is_unseen, 1, null)')} if 'is_unseen' in scored.columns else {} %}
   {% set sums = dbt_ols._aggregate(errors, 'sums', dict(
     dict(spread, **dict(unseen, **others)),
-=======
-  {% set sums = dbt_ols._aggregate(dbt_ols._barrier(errors), 'sums', dict(
-    dict(spread, **others),
->>>>>>> Stashed changes
     n_rows=dbt_ols._count_of(spec, '*'),
     n_obs=dbt_ols._count_of(spec, 'e'),
     n_banded=dbt_ols._count_of(spec, 'covered'),
@@ -81,16 +72,10 @@
 {% endmacro %}
 
 
-<<<<<<< Updated upstream
 {#- The formulas for the columns of `evaluate`, on `_error_totals`. -#}
 {% macro _error_figures(totals) %}
   {% set y_varies = 'y_square > ' ~ dbt_ols._value_rounding('y_mean * y_mean') %}
   {% set unseen = " when status = 'ok' and n_unseen > 0 then 'unseen_level'" if 'n_unseen' in totals.columns else '' %}
-=======
-{#- The formulas for `evaluate`'s columns. R² = 1 − Σe² / Σ(y − ȳ)², uncentred without an intercept. -#}
-{% macro _error_figures() %}
-  {% set y_varies = 'y_square > ' ~ dbt_ols._value_rounding('y_mean * y_mean') %}
->>>>>>> Stashed changes
   {% do return({
     'n_obs': 'n_obs',
     'n_dropped': 'n_rows - n_obs',
@@ -99,10 +84,6 @@
     'mean_error': 'errors / nullif(n_obs, 0)',
     'r_squared': 'case when ' ~ y_varies ~ ' then 1 - square_errors / n_obs / y_square end',
     'interval_coverage': 'n_covered / nullif(n_banded, 0)',
-<<<<<<< Updated upstream
     'fit_status': "case when n_rows = 0 then 'no_rows'" ~ unseen ~ " else coalesce(status, 'no_fit') end",
-=======
-    'fit_status': "case when n_rows = 0 then 'no_rows' else coalesce(status, 'no_fit') end",
->>>>>>> Stashed changes
   }) %}
 {% endmacro %}
