@@ -17,6 +17,8 @@
 
     'with_clause': dbt_ols._flat_with_clause,
     'read_fit': dbt_ols._read_fit_with_structs,
+    'look_up_types': none,
+    'typed_functions': {},
     'read_fields': none,
     'shared': '{0} as materialized (\n{1}\n)',
     'streamed': '{0} as not materialized (\n{1}\n)',
@@ -86,6 +88,8 @@
     'stored_value': '{0}',
     'stored_text': 'cast({0} as string)',
     'micros': '@if(@is_time({0}), @time_micros({0}), @if(@is_zoned({0}), @zoned_micros({0}), null))',
+    'to_number': '@if(@is_number({0}), @from_number({0}), {1})',
+    'tick': '@if(@is_timestamp({0}), {1}, 0e0)',
     'micro_fraction': '0',
     'time_like': '@from_micros({0})',
     'from_integer': 'cast(null as int)',

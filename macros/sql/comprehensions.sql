@@ -49,16 +49,16 @@
 
 {#- A comprehension as the dialect writes it on a list. Each template may read {values}, the list of the body's values. -#}
 {% macro _over_list(frame, kind, header, body) %}
-  {% set query = frame.query %}
+  {% set query, templates = frame.query, frame.query.dialect.comprehensions %}
   {% set parts = dbt_ols._comprehension_parts(frame, kind, header) %}
   {% if parts.condition %}
-    {% set filter = query.memo.get('filter{}') or dbt_ols._template(query, 'comprehensions', 'filter') %}
+    {% set filter = query.memo.get('filter{}') or dbt_ols._template(query, 'filter{}', templates.filter) %}
     {% do parts.update({'list': filter.format(**parts)}) %}
   {% endif %}
   {% do parts.update({'body': 'indicator(' ~ body ~ ')' if kind == 'any' else body}) %}
   {% set own = 'sum' if kind == 'any' else kind %}
-  {% set list = query.memo.get('list{}') or dbt_ols._template(query, 'comprehensions', 'list') %}
-  {% set template = query.memo.get(own ~ '{}') or dbt_ols._template(query, 'comprehensions', own) %}
+  {% set list = query.memo.get('list{}') or dbt_ols._template(query, 'list{}', templates.list) %}
+  {% set template = query.memo.get(own ~ '{}') or dbt_ols._template(query, own ~ '{}', templates[own]) %}
   {% set sql = template.format(values=list.format(**parts), **parts) %}
   {% do return('(' ~ sql ~ ' > 0)' if kind == 'any' else sql) %}
 {% endmacro %}

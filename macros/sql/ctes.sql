@@ -29,6 +29,7 @@
     'stage': {'label': '', 'comment': none},
     'memo': {},
     'quoted': [],
+    'types': {},
   } %}
   {% do query.update(dbt_ols._call_patterns(dialect.functions)) %}
   {% do return({
@@ -60,7 +61,7 @@
 
 
 {#- A CTE written as SQL, which `reads` some others: by default, the frame's. A name that is taken gets a number. -#}
-{% macro _add_cte(frame, name, sql, columns, reads=none) %}
+{% macro _add_cte(frame, name, sql, columns, reads=none, formulas=none) %}
   {% set query = frame.query %}
   {% set stem = (query.prefix or '_') ~ query.stage.label ~ name %}
   {% set count = query.memo.get(stem, 0) + 1 %}
@@ -71,6 +72,7 @@
     'columns': columns,
     'reads': ([frame.name] if frame.name else []) if reads is none else reads,
     'is_rows': frame.is_rows,
+    'longest_formula': 1000 if formulas is none else (formulas + ['']) | map('length') | max,
     'comment': query.stage.comment,
   }}) %}
   {% do query.stage.update({'comment': none}) %}

@@ -3,18 +3,23 @@
   With `keeps_columns`, the source's own columns come too.
 -#}
 {% macro _inputs(query, expressions, source, keeps_columns=false) %}
-  {% set items, columns = [], {} %}
+  {% set own, columns = {}, {} %}
   {% for name, given in expressions.items() %}
-    {% do items.append(given.sql ~ ' as ' ~ query.query.prefix ~ name) %}
+    {% do own.update({query.query.prefix ~ name: given.sql}) %}
     {% do columns.update({name: ''}) %}
   {% endfor %}
+  {% set look_up_types = query.query.dialect.look_up_types %}
+  {% do query.query.types.update(look_up_types(own, source) if look_up_types else {}) %}
+
+  {% set items = zip(own.values(), own) | map('join', ' as ') | list %}
   {% for name, sql in dbt_ols._blanks(query).items() %}
     {% do items.append(sql ~ ' as ' ~ query.query.prefix ~ name) %}
     {% do columns.update({name: ''}) %}
   {% endfor %}
   {% set rows = dict(query, is_rows=true) %}
   {% if not keeps_columns %}
-    {% do return(dbt_ols._add_cte(rows, 'inputs', dbt_ols._select(items, source), columns)) %}
+    {% set formulas = none if expressions.values() | rejectattr('is_name') | list else [] %}
+    {% do return(dbt_ols._add_cte(rows, 'inputs', dbt_ols._select(items, source), columns, formulas=formulas)) %}
   {% endif %}
 
   {% set inputs = dbt_ols._add_cte(rows, 'inputs', dbt_ols._select(items + ['*'], source), columns) %}

@@ -4,7 +4,7 @@
   {% set names = re.findall(query.calls, text) | unique(case_sensitive=true) | list %}
   {% set expanded = namespace(text=text) %}
   {% for name in names %}
-    {% set template = query.memo.get(name ~ '()') or dbt_ols._template(query, 'functions', name) %}
+    {% set template = query.memo.get(name ~ '()') or dbt_ols._template(query, name ~ '()', query.dialect.functions[name]) %}
     {% set pieces = re.split('(?<![\\w.])' ~ name ~ '[(]', expanded.text) %}
     {% if template[-6:] == '{all})' %}
       {% set expanded.text = pieces | join(template[:-6]) %}
@@ -15,7 +15,8 @@
         {% set inside = re.match(query.balanced, expanded.text).group(0) %}
         {% set arguments = re.findall(query.argument, inside) | map('trim') | list %}
         {% set after = expanded.text[inside | length + 1:] %}
-        {% set expanded.text = before ~ template.format(all=inside, *arguments) ~ after %}
+        {% set typed = query.types and dbt_ols._typed_template(query, name, arguments[0]) %}
+        {% set expanded.text = before ~ (typed or template).format(all=inside, *arguments) ~ after %}
       {% endfor %}
     {% endif %}
   {% endfor %}
@@ -28,13 +29,21 @@
   A template of the dialect, ready to stand in a formula. What belongs to the engine and looks like the notation is
   disguised until `_undisguised`: its own functions, brackets, colons and `where`.
 -#}
-{% macro _template(query, table, name) %}
-  {% set masked = dbt_ols._mask_quotes(query, query.dialect[table][name], is_template=true) %}
+{% macro _template(query, key, text) %}
+  {% set masked = dbt_ols._mask_quotes(query, text, is_template=true) %}
   {% set spaced = modules.re.sub('\\s+', ' ', masked) %}
   {% set template = modules.re.sub('(?<!@)' ~ query.calls, '\\1·(', spaced) | replace('@', '')
     | replace('[', '⟦') | replace(']', '⟧') | replace(':', '⁝') | replace(' where ', ' ·where ') %}
-  {% do query.memo.update({name ~ ('()' if table == 'functions' else '{}'): template}) %}
+  {% do query.memo.update({key: template}) %}
   {% do return(template) %}
+{% endmacro %}
+
+
+{#- The dialect's template for a function on a `column` whose type was looked up, or none. -#}
+{% macro _typed_template(query, name, column) %}
+  {% set type = query.types.get(column) %}
+  {% set text = query.dialect.typed_functions.get(type, {}).get(name) %}
+  {% do return(text and dbt_ols._template(query, name ~ ' of ' ~ type, text)) %}
 {% endmacro %}
 
 

@@ -17,7 +17,8 @@
   {% set source = left.name ~ ' as l\n' ~ step['join'] if right else left.name %}
   {% set clause = step.filters and 'where ' ~ step.filters | join('\n  and ') %}
   {% set sql = dbt_ols._select(carried | select | list + step.selected, source, clause) %}
-  {% do return(dbt_ols._add_cte(frame, name, sql, columns, [left.name] + ([right.name] if right else []))) %}
+  {% set reads = [left.name] + ([right.name] if right else []) %}
+  {% do return(dbt_ols._add_cte(frame, name, sql, columns, reads, step.selected + step.filters)) %}
 {% endmacro %}
 
 

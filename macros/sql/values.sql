@@ -11,9 +11,7 @@
 {#- The formula for number_N. `name` is what the user calls the column. -#}
 {% macro _number_of(spec, n, name, is_predictor) %}
   {% set spelt = dbt_ols._from_text(spec, 'input_' ~ n, name, is_predictor) %}
-  {% do return(
-    'if(is_number(input_{0}), from_number(input_{0}), if(micros_{0} is null, {1}, micros_{0} / DAY))'.format(n, spelt)
-  ) %}
+  {% do return('to_number(input_{0}, if(micros_{0} is null, {1}, micros_{0} / DAY))'.format(n, spelt)) %}
 {% endmacro %}
 
 
@@ -34,7 +32,7 @@
   {% set head = 'cast(cast(number_{0} as float) as double)' %}
   {% set tick = '(micros_{0} - DAY * ' ~ head ~ ' - DAY * (number_{0} - ' ~ head ~ ')'
     ~ ' + micro_fraction(input_{0}, micros_{0})) / DAY' %}
-  {% do return(('if(is_timestamp(input_{0}), ' ~ tick ~ ', 0e0)').format(n)) %}
+  {% do return(('tick(input_{0}, ' ~ tick ~ ')').format(n)) %}
 {% endmacro %}
 
 

@@ -83,6 +83,8 @@
     select _ols_none.* from (select 1) as _ols_one left join (select * from {} limit 0) as _ols_none on true
   ) as _ols_probe)',
     'with_clause': dbt_ols._postgres_with_clause,
+    'look_up_types': dbt_ols._postgres_look_up_types,
+    'typed_functions': dbt_ols._postgres_typed_functions(),
     'read_fit': dbt_ols._postgres_read_fit,
     'subquery': '(\n{0}({1}\n) as _ols_result cross join (select) as _ols_nothing\n)',
     'unites_types': false,
@@ -91,47 +93,6 @@
     'partial_sums': {'one': none, 'many': none, 'counted': 'row_id() % (1 + (n_obs >> 16))'},
     'most_row_terms': 40,
   })) %}
-{% endmacro %}
-
-
-{#- Postgres checks a cast even in a dead branch, so a column of unknown type is converted by way of its text. -#}
-{% macro _postgres_conversions() %}
-  {% set is_one_of = "(pg_typeof(coalesce({0}, null)) = any('{%s}'::regtype[]))" %}
-  {% set space = '[\\s"\\u00a0]*' %}
-  {% set number = '[-+]?(?:(?:\\d+[.]?\\d*|[.]\\d+)(?:e[-+]?\\d+)?|inf(?:inity)?|nan)' %}
-  {% set exact = "cast({0}::text as numeric)" %}
-  {% do return({
-    'type_name': 'cast(pg_typeof({0}) as text)',
-    'is_number': is_one_of % 'float8, int4, int8, numeric, float4, int2, bool',
-    'is_integer': is_one_of % 'int4, int8, int2',
-    'is_float': is_one_of % 'float8, float4',
-    'is_single': is_one_of % 'float4',
-    'is_decimal': is_one_of % 'numeric',
-    'is_text': is_one_of % 'text, varchar, bpchar, name, json, jsonb',
-    'is_time': is_one_of % 'date, timestamp',
-    'is_zoned': is_one_of % 'timestamptz',
-    'is_timestamp': is_one_of % 'timestamp, timestamptz',
-    'stored_value': "@if(@is_zoned({0}), to_jsonb(concat({0}::text::timestamptz at time zone 'UTC', '+00')), to_jsonb({0}))",
-    'stored_text': "({0} #>> '{}')",
-    'key_kind': "case when pg_typeof({0}) <> 'jsonb'::regtype then " ~ dbt_ols._default_functions().key_kind ~ ' end',
-    'is_filled': "{0} !~* '^" ~ space ~ '(n/?a|null)?' ~ space ~ "$'",
-    'from_number': "case pg_typeof(coalesce({0}, null)) when 'bool'::regtype then @indicator({0}::text = 'true')
-      when 'float4'::regtype then {0}::text::float4 else {0}::text::float8 end",
-    'from_text': "cast(substring({0}::text from '(?i)^" ~ space ~ '(' ~ number ~ ')' ~ space ~ "$') as float8)",
-    'decimal_rest': 'cast(' ~ exact ~ ' - @exactly({1}) as float8) - ({1} - trunc({1}))',
-    'whole_rest': 'cast(@if(@is_number({0}), ' ~ exact ~ ', null) - @exactly({1}) as float8)',
-    'exactly': 'cast(cast(trunc({0} / 2 ^ 62) as bigint) * 2::numeric ^ 62
-      + cast(trunc({0} - trunc({0} / 2 ^ 62) * 2 ^ 62) as bigint) as numeric)',
-
-    'time_micros': '@to_micros({0}::text::timestamp)',
-    'zoned_micros': '@to_micros({0}::text::timestamptz)',
-    'to_micros': "cast(nullif(nullif(extract(epoch from {0}), 'inf'), '-inf') * 1000000 as bigint)",
-    'to_zoned_micros': '@to_micros({all})',
-    'from_micros': "(timestamp 'epoch' + cast(({0}) || ' microseconds' as interval))",
-    'from_zoned_micros': "(timestamptz 'epoch' + cast(({0}) || ' microseconds' as interval))",
-    'days_since_1970': "({0} - date '1970-01-01')",
-    'months_since_0': 'cast(12 * extract(year from {0}) + extract(month from {0}) as int)',
-  }) %}
 {% endmacro %}
 
 
@@ -154,7 +115,8 @@
 
 
 {#-
-  Postgres copies a subquery's formulas to their every use, and `offset 0` stops it. It also copies a whole chain of
+  Postgres copies a subquery's formulas to their every use, and `offset 0` stops it, at a cost for each row that a
+  short formula does not repay. It also copies a whole chain of
   subqueries as it plans each of them, so a chain of steps on groups is cut, by keeping its result, after a few.
 -#}
 {% macro _postgres_with_clause(ctes) %}
@@ -166,8 +128,9 @@
     {% endfor %}
     {% set is_kept = not cte.is_rows and (cte.is_shared or depth.steps > 6) %}
     {% do depths.update({cte.name: 0 if is_kept else depth.steps}) %}
+    {% set is_cheap = cte.is_rows and cte.longest_formula < 48 %}
     {% set form = '{0} as materialized (\n{1}\n)' if is_kept else cte.form %}
-    {% do written.append(dict(cte, sql=cte.sql ~ ('' if is_kept else '\noffset 0'), form=form)) %}
+    {% do written.append(dict(cte, sql=cte.sql ~ ('' if is_kept or is_cheap else '\noffset 0'), form=form)) %}
   {% endfor %}
   {% do return(dbt_ols._flat_with_clause(written)) %}
 {% endmacro %}

@@ -29,10 +29,7 @@
   {% set relation = dbt_ols._relation(spec.verb, 'fit', fit) %}
   {% set name = fit if fit is string else '"{}"."{}"'.format(fit.schema, fit.identifier) %}
   {% if not spec.nested and modules.re.match('(?:"[^"]+"|\\w+)(?:[.](?:"[^"]+"|\\w+)){0,2}$', name | trim) %}
-    {% set found = run_query(
-      'select attname from pg_catalog.pg_attribute where attrelid = to_regclass(' ~ dbt_ols._literal(name | trim)
-      ~ ') and attnum > 0 and not attisdropped order by attnum'
-    ).rows | map('first') | list %}
+    {% set found = dbt_ols._postgres_columns(name | trim) %}
     {% if found and not (fit is string and spec.predictors and '.' not in name) %}
       {% do return(found) %}
     {% endif %}
