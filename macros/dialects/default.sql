@@ -32,6 +32,7 @@
     'blanks': {},
 
     'sum_error': '2.2e-16',
+    'rough_sum_error': '2.2e-16',
     'partial_sums': {'one': none, 'many': none, 'counted': none},
     'most_column_terms': 6,
     'most_row_terms': 64,

@@ -69,6 +69,7 @@
     'blanks': {'blank': 'null'},
 
     'sum_error': '4.4e-16',
+    'rough_sum_error': '(4.4e-16 + 5e-20 * n_obs)',
     'partial_sums': {
       'one': 'shiftright(row_id(), 10)',
       'many': 'shiftright(row_id(), 16)',

@@ -10,7 +10,8 @@
 {% macro _least_squares(spec, rows) %}
   {% set centred = dbt_ols._centre(dbt_ols._first_sums(spec, rows)) %}
   {% set solved = dbt_ols._solve(spec, centred, dbt_ols._within_range(spec)) %}
-  {% set first = dbt_ols._with_verdict(solved, dbt_ols._first_doubts(spec) + dbt_ols._roughness().values() | list) %}
+  {% set doubts = dbt_ols._first_doubts(spec) + dbt_ols._roughness('FIRST_ROUNDING').values() | list %}
+  {% set first = dbt_ols._with_verdict(solved, doubts) %}
 
   {% do dbt_ols._stage(first, 'needs_more', 'pass2',
     "Pass 2, normally empty. Where rounding may matter, sum again with the group's means as anchors."

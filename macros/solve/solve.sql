@@ -87,7 +87,7 @@
     ~ ' and a[y,y] > ' ~ dbt_ols._value_rounding('squares[y]') %}
   {% do return({
     'correlation': 'case when ' ~ both_vary ~ ' then greatest(-1, least(1, a[1,y] / sqrt(a[1,1] * a[y,y]))) end',
-    'has_cancelled': 'low[1] < high[1] and any{i: ROUNDING * scale[i] > TRUSTED_ERROR * a[i,i]}',
+    'has_cancelled': 'low[1] < high[1] and any{i: FIRST_ROUNDING * scale[i] > TRUSTED_ERROR * a[i,i]}',
   }) %}
 {% endmacro %}
 
@@ -109,11 +109,11 @@
   its `estimates`, whose error in standard errors is ROUNDING·sqrt(condition·n_obs·magnitude / rss).
   With no degree of freedom rss is 0, and the total sum of squares is the yardstick instead.
 -#}
-{% macro _roughness() %}
-  {% set slack = 'ROUNDING / TRUSTED_ERROR * condition' %}
+{% macro _roughness(rounding='ROUNDING') %}
+  {% set slack = rounding ~ ' / TRUSTED_ERROR * condition' %}
   {% do return({
-    'variances': 'ROUNDING * condition > TRUSTED_ERROR',
-    'estimates': 'n_obs > 1 and ROUNDING * magnitude * greatest(1, ' ~ slack ~ ' * n_obs)
+    'variances': rounding ~ ' * condition > TRUSTED_ERROR',
+    'estimates': 'n_obs > 1 and ' ~ rounding ~ ' * magnitude * greatest(1, ' ~ slack ~ ' * n_obs)
       > TRUSTED_ERROR * if(n_obs > rank, rss, xy[y])',
   }) %}
 {% endmacro %}

@@ -79,12 +79,15 @@
 
 {#-
   `aggregates` over each group's rows. Where the engine does better on shorter sums, the rows are dealt into partial
-  sums, which are then merged. `is_counted` says that the rows have their group's n_obs.
+  sums, which are then merged. `is_counted` says that the rows have their group's n_obs. Rough sums of many groups
+  are not dealt, since each group would send a partial sum for every run of rows that it is in.
 -#}
 {% macro _sum_rows(rows, aggregates, by=[], is_counted=false) %}
   {% set dealers = rows.query.dialect.partial_sums %}
   {% set merges = dbt_ols._merging(rows, aggregates) %}
-  {% set part = (is_counted and dealers.counted) or dealers['many' if rows.key_names or by else 'one'] %}
+  {% set is_rough = 'rough_sum' in aggregates.values() | map('first') | list %}
+  {% set for_many = none if is_rough else dealers.many %}
+  {% set part = (is_counted and dealers.counted) or (for_many if rows.key_names or by else dealers.one) %}
   {#- Many sums do not wait for each other, so where partial sums are only for speed, they gain nothing. -#}
   {% if not part or not rows.is_rows or rows.listed or (dbt_ols._is_wide(rows) and not dealers.many) %}
     {% set sums = dbt_ols._aggregate(rows, 'sums', aggregates, by) %}

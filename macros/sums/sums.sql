@@ -7,6 +7,7 @@
 
 {#-
   The first pass. Numbers are anchored at 0, and times at 2025-01-01, which suits most dates.
+  Its sums may be rough, by up to FIRST_ROUNDING: a group in which that matters is summed again.
 
   Gives the tallies, anchor[i], total[i], and product[i,j] if `with_products`.
 -#}
@@ -27,7 +28,7 @@
 
   {% set tallies = dict(dict(dbt_ols._counts(spec), **dbt_ols._ranges(spec, 'value')), **dbt_ols._samples(spec)) %}
   {% set sums = dbt_ols._gap_sums(
-    spec, dbt_ols._derive(rows, 'gaps', {'gap[i]': gaps}), tallies, with_products=with_products
+    spec, dbt_ols._derive(rows, 'gaps', {'gap[i]': gaps}), tallies, with_products=with_products, kind='rough_sum'
   ) %}
   {% set columns = dict(dict({'anchor[i]': anchors}, **dbt_ols._plain_weights(spec)), **dbt_ols._sparse_ranges(spec)) %}
   {% do return(dbt_ols._gives(dbt_ols._derive(sums, 'anchored', columns), 'weight anchor[i] total[i] low[k] high[k]')) %}
@@ -51,7 +52,7 @@
   {% set sums = dbt_ols._gap_sums(spec, gaps, {'n_again': dbt_ols._counts(spec).n_obs}, is_later=true) %}
 
   {% set has_moved = 'any{i: abs(anchor[i] - mean[i] + total[i] / weight)
-    > CHANGED_SHARE * sqrt(product[i,i] / weight) + CHANGED_FLOOR * abs(mean[i])}' %}
+    > CHANGED_SHARE * sqrt(product[i,i] / weight) + (CHANGED_FLOOR + 8 * FIRST_ROUNDING) * abs(mean[i])}' %}
   {% do return(dbt_ols._centre(dbt_ols._join_sums(anchored, sums), dbt_ols._has_changed(has_moved))) %}
 {% endmacro %}
 
@@ -79,12 +80,14 @@
   total[i], product[i,j] and the `others` aggregates of each group, over all its terms. `stem` starts the two names.
   `factor` weights the rows, in place of w. A later pass has n_obs on its rows, and any modal levels.
 -#}
-{% macro _gap_sums(spec, gaps, others, factor=none, stem='', with_products=true, with_y=true, is_later=false) %}
+{% macro _gap_sums(
+  spec, gaps, others, factor=none, stem='', with_products=true, with_y=true, is_later=false, kind='exact_sum'
+) %}
   {% do dbt_ols._stage(gaps, 'gap[i]') %}
   {% set w = dbt_ols._times_weight(spec) if factor is none else factor ~ ' * ' %}
   {% set index = 'i' if with_y or spec.sparse else 'k' %}
-  {% set sums = {stem ~ 'total[' ~ index ~ ']': ('exact_sum', w ~ 'gap[' ~ index ~ ']')} %}
-  {% do sums.update({stem ~ 'product[i,j]': ('exact_sum', w ~ 'gap[i] * gap[j]')} if with_products else {}) %}
+  {% set sums = {stem ~ 'total[' ~ index ~ ']': (kind, w ~ 'gap[' ~ index ~ ']')} %}
+  {% do sums.update({stem ~ 'product[i,j]': (kind, w ~ 'gap[i] * gap[j]')} if with_products else {}) %}
   {% if spec.sparse %}
     {% do return(dbt_ols._sums_by_level(spec, gaps, others, sums, w, stem, with_products, is_later)) %}
   {% endif %}

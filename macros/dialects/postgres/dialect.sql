@@ -90,6 +90,7 @@
     'unites_types': false,
     'star_except': none,
     'sum_error': '4.4e-16',
+    'rough_sum_error': '(4.4e-16 + 1.4e-17 * n_obs)',
     'partial_sums': {'one': none, 'many': none, 'counted': 'row_id() % (1 + (n_obs >> 16))'},
     'most_row_terms': 40,
   })) %}
