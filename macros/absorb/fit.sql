@@ -3,8 +3,8 @@
   to the demeaned columns: each column less its own effects (the Frisch-Waugh-Lovell theorem).
 
     1. Find the effects (effects.sql), demean (demean.sql), sum and solve. For ordinary data, that is all.
-    2. Where rounding may matter, sum again with every digit of the rows. If the effects are not exact enough for that,
-       first find their low parts, which are the effects of the columns as pass 1 demeaned them.
+    2. Where rounding may matter, demean again with every digit of the rows, sum and solve. The effects that this finds
+       in the demeaned columns are the low parts of the true ones.
     3. Refine, as without effects.
 
   Returns the solution, with total_squares and the `_absorbed_tallies`; and the effects, as `_demean` reads them.
@@ -12,35 +12,31 @@
 {% macro _absorbed_least_squares(spec, rows) %}
   {% do dbt_ols._stage(rows, 'value[i] mask', 'effects', "Each level's effect on y and on every term.") %}
   {% set high, counted = dbt_ols._fit_effects(spec, rows) %}
+  {% set means = dbt_ols._derive(counted, 'grand_means', {'grand_mean': 'mean[y]'}, keep=[]) %}
 
   {% do dbt_ols._stage(rows, '', 'pass1', 'Pass 1. With gap = value - effects: a = sum(w * gap * gap).') %}
-  {% set sums = dbt_ols._within_sums(spec, dbt_ols._demean(spec, rows, high, dbt_ols._grand_means(counted)), counted) %}
+  {% set sums = dbt_ols._within_sums(spec, dbt_ols._demean(spec, rows, high, means), counted) %}
   {% set guard = dbt_ols._same_rows(spec, ['has_changed']) ~ ' and ' ~ dbt_ols._within_range(spec) %}
-  {% set first = dbt_ols._with_absorbed_verdicts(spec, dbt_ols._solve(spec, sums, guard)) %}
+  {% set first = dbt_ols._with_verdict(dbt_ols._solve(spec, sums, guard), dbt_ols._absorbed_doubts(spec)) %}
 
-  {% do dbt_ols._stage(first, 'needs_more needs_low', 'pass2',
+  {% do dbt_ols._stage(first, 'needs_more', 'pass2',
     'Pass 2, normally empty. Where rounding may matter, find any effects that the gaps still have, and sum again.'
   ) %}
   {% set known = ['n_rows', 'n_obs', 'weight', 'log_weight', 'mean', 'effect_error'] %}
   {% set doubtful = dbt_ols._derive(
     first, 'doubtful', keep=known + dbt_ols._absorbed_tallies(spec), where='needs_more'
   ) %}
-  {% set inexact = dbt_ols._derive(first, 'inexact', keep=['needs_low'], where='needs_low') %}
-  {% set gaps = dbt_ols._demean(spec, rows, high, inexact, is_rare=true) %}
+  {% set gaps = dbt_ols._demean(spec, rows, high, dbt_ols._only(doubtful, []), is_rare=true) %}
   {% set low, again = dbt_ols._fit_effects(
     spec, dbt_ols._derive(gaps, 'left', {'value[i]': 'value[i] + rest[i]'}), is_low=true
   ) %}
   {% set effects = dbt_ols._with_low_parts(high, low) %}
 
-  {% set demeaned = dbt_ols._demean(spec, rows, effects, dbt_ols._grand_means(doubtful), is_rare=true) %}
+  {% set redone = [dbt_ols._derive(effects[0], 'redone', where='has_low')] + effects[1:] %}
+  {% set demeaned = dbt_ols._demean(spec, rows, redone, means, is_rare=true) %}
   {% set second = dbt_ols._within_sums(spec, demeaned, doubtful) %}
   {% set judged = dbt_ols._with_convergence(second, again) if spec.absorb | length == 2 else second %}
   {% do return((dbt_ols._settle(spec, first, dbt_ols._rare(judged), demeaned), effects)) %}
-{% endmacro %}
-
-
-{% macro _grand_means(groups) %}
-  {% do return(dbt_ols._derive(groups, 'grand_means', {'grand_mean': 'mean[y]'}, keep=[])) %}
 {% endmacro %}
 
 
@@ -75,23 +71,22 @@
 
 
 {#-
-  Adds needs_low: whether the effects' error may show in a residual, or in what the other terms leave of a term;
-  and needs_more. Beyond effect_error, each effect is rounded to a DOUBLE.
+  Why a first solution may not do. Beside the usual reasons, the effects' error may show in the residuals, or in what the
+  other terms leave of a term. Beyond effect_error, each effect is rounded to a DOUBLE.
 -#}
-{% macro _with_absorbed_verdicts(spec, solved) %}
+{% macro _absorbed_doubts(spec) %}
   {% set error = '(100 * ROUNDING * ROUNDING * greatest(scale[{0}], squares[{0}]) + effect_error[{0}])' %}
   {% set in_residuals = error.format('y') ~ ' + sum{m: slope[m] * slope[m] * ' ~ error.format('m') ~ '}' %}
-  {% set judged = dbt_ols._with_verdict(solved, dbt_ols._first_doubts(spec) + [
+  {% do return(dbt_ols._first_doubts(spec) + dbt_ols._roughness().values() | list + [
     in_residuals ~ ' > TRUSTED_ERROR * TRUSTED_ERROR * rss',
     'any{m: -a[m,m] * ' ~ error.format('m') ~ ' > TRUSTED_ERROR * TRUSTED_ERROR}',
-  ], 'needs_low') %}
-  {% do return(dbt_ols._with_verdict(judged, ['needs_low'] + dbt_ols._roughness().values() | list)) %}
+  ]) %}
 {% endmacro %}
 
 
 {#-
   No pass follows the low parts, so a group has not converged if their error still shows in a demeaned column.
-  A column that the effects explain has nothing left to be wrong. `again` has the groups that have low parts.
+  A column that the effects explain has nothing left to be wrong.
 -#}
 {% macro _with_convergence(sums, again) %}
   {% set low = dbt_ols._derive(again, 'again', {

@@ -55,8 +55,7 @@
   {% set expected = '' if spec.intercept else ' - weight * (mean[y] - sum{m: slope[m] * mean[m]})' %}
   {% set allowed = 'sqrt(weight) * (CHANGED_SHARE * sqrt(' ~ rss ~ ') + CHANGED_FLOOR * sqrt'
     ~ dbt_ols._stored_squares() ~ ')' %}
-  {% set n_left_out = 'n_singletons' if spec.absorb else '0' %}
-  {% do return('coalesce(abs(e_sum' ~ expected ~ ') > ' ~ allowed ~ ', n_obs > ' ~ n_left_out ~ ')') %}
+  {% do return('coalesce(abs(e_sum' ~ expected ~ ') > ' ~ allowed ~ ', n_obs > 0)') %}
 {% endmacro %}
 
 
