@@ -59,6 +59,21 @@ def scoring(sql: Compiler) -> Cases:
             )
 
 
+def explaining(sql: Compiler) -> Cases:
+    """`explain` writes a row for each predictor and the baseline, where `predict` writes one."""
+    for table in [ORDINARY, FIVE_TERMS]:
+        spec = terms(table)
+        stored = f"create table fit as {sql(call('fit', 't', **spec))}"
+        queries = {"dbt_ols": "explain", "`predict`": "predict"}
+        yield (
+            f"`explain`, {len(table.x) + 1} rows for each of {shape(table)}",
+            [
+                in_duckdb(name, table, sql(call(verb, "fit", "t", **spec)), before=stored)
+                for name, verb in queries.items()
+            ],
+        )
+
+
 def questions(sql: Compiler) -> Cases:
     for table in [Table(5 * M, 100_000), SMALL]:
         arms = {"x": {"x1": "x1", "arm": "customer % 3"}, "categorical": {"arm": [0, 1, 2]}}
@@ -125,4 +140,4 @@ def scheduled_runs(sql: Compiler) -> Cases:
     )
 
 
-SECTIONS = [scoring, questions, scheduled_runs]
+SECTIONS = [scoring, explaining, questions, scheduled_runs]

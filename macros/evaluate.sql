@@ -3,7 +3,7 @@
 
     R² = 1 − Σe² / Σ(y − ȳ)², uncentred without an intercept
 -#}
-{% macro evaluate(fit, data, y, x, group_by=[], categorical={}, weights=none, level=0.95) %}
+{% macro evaluate(fit, data, y=none, x=none, group_by=[], categorical={}, weights=none, level=0.95) %}
   {% if dbt_ols._stand_in() %}{% do return(dbt_ols._stand_in()) %}{% endif %}
   {% set given = dict(y=y, x=x, group_by=group_by, categorical=categorical, weights=weights) %}
   {% set spec = dbt_ols._reader_specification('evaluate', fit, given, kwargs, only_if_given=['weights']) %}

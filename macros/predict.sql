@@ -3,7 +3,7 @@
 
     conf = predicted ± t·sqrt(spread)      pred = predicted ± t·sqrt(spread + sigma² / w)
 -#}
-{% macro predict(fit, data, x, group_by=[], categorical={}, weights=none, level=0.95, prefix='') %}
+{% macro predict(fit, data, x=none, group_by=[], categorical={}, weights=none, level=0.95, prefix='') %}
   {% if dbt_ols._stand_in() %}{% do return(dbt_ols._stand_in()) %}{% endif %}
   {% set given = dict(x=x, group_by=group_by, categorical=categorical, weights=weights) %}
   {% set spec = dbt_ols._reader_specification('predict', fit, given, kwargs, only_if_given=['y', 'weights']) %}

@@ -1,5 +1,5 @@
 {#- Each row of `data` with its residual and the classical diagnostics. -#}
-{% macro residuals(fit, data, y, x, group_by=[], categorical={}, weights=none, prefix='') %}
+{% macro residuals(fit, data, y=none, x=none, group_by=[], categorical={}, weights=none, prefix='') %}
   {% if dbt_ols._stand_in() %}{% do return(dbt_ols._stand_in()) %}{% endif %}
   {% set given = dict(y=y, x=x, group_by=group_by, categorical=categorical, weights=weights) %}
   {% set spec = dbt_ols._reader_specification('residuals', fit, given, kwargs) %}

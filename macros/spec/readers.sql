@@ -4,11 +4,15 @@
 -#}
 {% macro _reader_specification(verb, fit, given, others, only_if_given=[]) %}
   {% set passed = dbt_ols._with_shared_arguments(verb, given, others) %}
+  {% for name in ['x', 'y'] if passed.get(name) is float and verb in ['predict', 'evaluate'] %}
+    {% do dbt_ols._refuse(verb, name, passed[name], 'For a confidence level, write level=' ~ passed[name] ~ '.') %}
+  {% endfor %}
   {% do dbt_ols._relation(verb, 'fit', fit) %}
   {% set known = {} if 'x' in passed else dbt_ols._known(fit, ['fit', 'fit_moments']) %}
   {% set needs_y = verb not in ['predict', 'explain'] %}
   {% if 'x' not in passed and 'x' not in known.get('arguments', {}) %}
-    {% set wanted = ('`y`, ' if needs_y else '') ~ '`x` and any `group_by`, `categorical` or `absorb`' %}
+    {% set wanted = ('`y`, ' if needs_y else '')
+      ~ '`x` and any `group_by`, `categorical`, `interactions`, `curves` or `absorb`' %}
     {% do dbt_ols._refuse_unknown(verb, 'fit', known, wanted) %}
   {% endif %}
 
@@ -23,11 +27,18 @@
     checked_y=spec.y,
     frequency=spec.frequency if verb in ['evaluate', 'diagnose'] else none,
     clusters=dbt_ols._needed_to_be_fitted(verb, arguments) if verb == 'diagnose' else [],
-    checks_levels='x' in passed or 'categorical' in passed,
+    checks_levels=('x' in passed or 'categorical' in passed) and dbt_ols._lists_its_levels(spec),
     is_short_form='x' not in passed,
     implied_groups=spec.groups | map(attribute='id') | reject('in', mapped | map(attribute='id') | list) | list,
     nested=dbt_ols._nested_fit(fit),
   )) %}
+{% endmacro %}
+
+
+{#- Whether no category has left its levels to be looked up. A reader finds those in the stored fit. -#}
+{% macro _lists_its_levels(spec) %}
+  {% set firsts = spec.categories | map(attribute='levels') | map('first') | map(attribute='label') | list %}
+  {% do return(dbt_ols._unknown_levels()[0] not in firsts) %}
 {% endmacro %}
 
 
@@ -68,7 +79,7 @@
   {% set passed = dbt_ols._with_shared_arguments(verb, {}, others) %}
   {% set spec = dbt_ols._specification(verb, passed, false) if 'x' in passed else dbt_ols._bare_specification(verb) %}
   {% set y = dbt_ols._expression(verb, 'y', passed.y) if 'y' in passed else none %}
-  {% do return(dict(spec, y=y, checks_levels=true, nested=dbt_ols._nested_fit(fit))) %}
+  {% do return(dict(spec, y=y, checks_levels=dbt_ols._lists_its_levels(spec), nested=dbt_ols._nested_fit(fit))) %}
 {% endmacro %}
 
 

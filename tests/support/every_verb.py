@@ -23,6 +23,7 @@ MODELS = {
     "m_predict": (f"predict(ref('m_fit'), {DATA})", "max(predicted)", BOTH.fittedvalues.max()),
     "m_residuals": (f"residuals(ref('m_fit'), {DATA})", "max(residual)", BOTH.resid.max()),
     "m_evaluate": (f"evaluate(ref('m_fit'), {DATA})", "max(rmse)", (BOTH.ssr / 24) ** 0.5),
+    "m_explain": (f"explain(ref('m_fit'), {DATA})", "sum(contribution)", ROWS.y.sum()),
     "m_moments": (f"moments({DATA}, y='y', x='x', group_by='arm')", "max(n_obs)", 12),
     "m_fit_moments": ("fit_moments(ref('m_moments'))", "max(slope)", LINE.params["x"]),
     "m_absorbed": (f"fit({DATA}, y='y', x='x', absorb='arm')", "max(slope)", BOTH.params["x"]),

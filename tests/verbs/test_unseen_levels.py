@@ -86,3 +86,9 @@ def test_absorbed_levels_must_be_seen_and_linked(warehouse, verb):
         (1, 9): (False, "unseen_level"),
         (None, 1): (False, "ok"),
     }
+
+
+def test_a_reader_may_leave_the_levels_to_the_stored_fit(arms):
+    row = one(arms.predict({"g": [0], "arm": ["c"]}, categorical=["arm"], reference={"arm": "b"}))
+    expect(row, predicted=8, fit_status="ok")
+    assert len(arms.ask("coefficients", x="arm", categorical="arm", group_by="g")) == 6
