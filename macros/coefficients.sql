@@ -1,19 +1,25 @@
-{#- One row per group and term of a fit, with its t test. `adjust` allows for testing each term in many groups. -#}
-{% macro coefficients(fit, level=0.95, adjust=none) %}
+{#-
+  One row per group and term of a fit, with its t test. `adjust` allows for testing each term in many groups.
+  `details` adds the test's degrees of freedom, and the term's predictor and level.
+-#}
+{% macro coefficients(fit, level=0.95, adjust=none, details=false) %}
   {% if dbt_ols._stand_in() %}{% do return(dbt_ols._stand_in()) %}{% endif %}
-  {% set spec = dbt_ols._question_specification('coefficients', fit, kwargs) %}
+  {% if details is not boolean %}
+    {% do dbt_ols._refuse('coefficients', 'details', details, 'Use true or false, without quotes.') %}
+  {% endif %}
+  {% set extra = {'df_test': 'cast(df as bigint)', 'predictor': 'term_predictor', 'level': 'term_level'} if details else {} %}
+  {% set spec = dict(dbt_ols._question_specification('coefficients', fit, kwargs), extra_columns=extra | list) %}
   {% set adjust = dbt_ols._adjustment('coefficients', adjust) %}
 
-  {% set terms = dbt_ols._derive(
-    dbt_ols._ask(spec, fit, level), 'terms', {'entry': 'each(terms)'}, drop=['terms']
+  {% set model = dbt_ols._ask(spec, fit, wants='part part_names label left_slot right_slot term_index' if details else '') %}
+  {% set terms = dbt_ols._derive(dbt_ols._term_rows(model, details), 'freedom', {'df': 'nullif(term_df, 0)'}) %}
+  {% set tested, columns = dbt_ols._t_test(
+    dbt_ols._with_t_critical(terms, dbt_ols._level('coefficients', level), 'df', 't_critical')
   ) %}
-  {% set tested, columns = dbt_ols._t_test(dbt_ols._derive(terms, 'estimates', {
-    'estimate': 'entry.estimate', 'std_error': 'entry.std_error', 'is_zero': 'entry.is_zero',
-  })) %}
-  {% do columns.update({'p_adjusted': 'p_adjusted'} if adjust else {}) %}
-  {% do return(dbt_ols._finish(spec, dbt_ols._with_adjusted(tested, adjust, 'entry.term') if adjust else tested, dict(
+  {% do columns.update(dict(extra, p_adjusted='p_adjusted') if adjust else extra) %}
+  {% do return(dbt_ols._finish(spec, dbt_ols._with_adjusted(tested, adjust, 'term') if adjust else tested, dict(
     columns,
-    term='entry.term', term_index='cast(entry.term_index as bigint)', reference_level='entry.reference_level',
-    n_obs='n_obs', fit_status='status',
+    term='term', term_index='cast(term_index as bigint)', reference_level='reference_level', n_obs='n_obs',
+    fit_status='status',
   ))) %}
 {% endmacro %}

@@ -2,11 +2,11 @@
 {% macro contrast(fit, contrasts, level=0.95) %}
   {% if dbt_ols._stand_in() %}{% do return(dbt_ols._stand_in()) %}{% endif %}
   {% set spec = dbt_ols._question_specification('contrast', fit, kwargs) %}
+  {% do dbt_ols._check_contrasts(contrasts) %}
 
-  {% set model = dbt_ols._with_entries(spec, dbt_ols._ask(spec, fit, level, [dbt_ols._recorded_check(spec)])) %}
-  {% set combined = dbt_ols._derive(
-    dbt_ols._contrast_weights(spec, model, contrasts), 'combined', dbt_ols._combination('factor')
+  {% set model = dbt_ols._ask_about_terms(spec, fit, wants='term is_absorbed intercept_df intercept_error') %}
+  {% set tested, columns = dbt_ols._test_combination(
+    dbt_ols._contrast_weights(spec, model, contrasts), dbt_ols._level('contrast', level), 'fewest_df'
   ) %}
-  {% set tested, columns = dbt_ols._t_test(dbt_ols._where_known(combined)) %}
-  {% do return(dbt_ols._finish(spec, tested, dict(columns, contrast='asked.name', fit_status='status'))) %}
+  {% do return(dbt_ols._finish(spec, tested, dict(columns, contrast='question', fit_status='status'))) %}
 {% endmacro %}

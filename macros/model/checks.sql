@@ -96,7 +96,7 @@
 {#- The checks of a fit's columns: those to make `first`, and `last`, after those of its `_model`. -#}
 {% macro _shape_checks(spec, passes_columns) %}
   {% if spec.nested %}
-    {% set added = dbt_ols._new_columns(spec.verb) if passes_columns else [] %}
+    {% set added = dbt_ols._new_columns(spec) if passes_columns else [] %}
     {% for name in spec.nested.get('group_by', []) if name | lower in added %}
       {% do dbt_ols._refuse(
         spec.verb, 'group_by', name, "That is one of this verb's own columns. Rename it in the fit."
@@ -122,7 +122,7 @@
 
 
 {#- The columns of a verb that a fit does not have. -#}
-{% macro _new_columns(verb) %}
-  {% set columns = dbt_ols._output_columns() %}
-  {% do return(columns[verb] | reject('in', columns.fit) | list) %}
+{% macro _new_columns(spec) %}
+  {% set columns = dbt_ols._claimed_columns(spec.verb, spec.get('extra_columns', [])) %}
+  {% do return(columns | reject('in', dbt_ols._output_columns().fit) | list) %}
 {% endmacro %}

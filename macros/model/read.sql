@@ -22,6 +22,7 @@
     term_df[k], intercept_df   the degrees of freedom of each test; 0 for a term that rests on one unit
     intercept_error       the intercept's standard error
     dependency            what solve/ found out about the dropped terms; empty if nothing
+    stores_dependency     false for an older format, whose `dependency` is always empty
     part_names, part_ids  the predictors, then the interactions;   part[k]   a slot's place among them
     slot_order            the slots in the order of the call, so each category's in the order of its levels
     left_slot[k], right_slot[k]   for an interaction, the slots of its two factors. The rest are NULL for it.
@@ -97,6 +98,7 @@
     'term_df': ('k', 'if(term_place[k] > 0, ' ~ dbt_ols._df_of_term(entry ~ '.term_index') ~ ', null)'),
     'intercept_df': ('', dbt_ols._df_of_term('0')),
     'intercept_error': ('', 'if(item(terms, 1).term_index = 0, item(terms, 1).std_error, null)'),
+    'stores_dependency': ('', 'version > 2'),
     'dependency': ('', 'sublist(high, y, size(high) - n_slots)'),
     'input_kind': ('k', kind),
     'constant_1': ('k', 'coalesce(first_constant[k], if(centre_by_kind[k] = 1 and ' ~ kind ~ " <> 'n', TIME_ANCHOR, 0e0))"),

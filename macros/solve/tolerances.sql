@@ -24,6 +24,7 @@
     RESIDUAL_NOISE      the share of the sums of squares that is the residuals' rounding, over LOOSEST_ERROR²
     REFINED_GAIN        how much less of it a refined fit has
     CANCELLED_SHARE     a contrast's variance below this share of its terms' own is unknown
+    ESTIMABLE_SHARE     weights that fit a dependency among terms to within this share of themselves are estimable
 
     EFFECT_GOAL, EFFECT_FLOOR, MOST_ITERATIONS   when two effects have converged, in squares, and when to give up
 
@@ -69,6 +70,7 @@
     'RESIDUAL_NOISE': '5e-22',
     'REFINED_GAIN': '1e-14',
     'CANCELLED_SHARE': '1e-11',
+    'ESTIMABLE_SHARE': '1e-7',
 
     'EFFECT_GOAL': '1e-24',
     'EFFECT_FLOOR': '1e-29',

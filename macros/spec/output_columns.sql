@@ -16,7 +16,8 @@
     'fit': fit,
     'fit_moments': fit,
     'moments': ['n_obs', 'n_dropped', '_moments'],
-    'coefficients': ['term', 'term_index'] + test + ['p_adjusted', 'reference_level', 'n_obs', 'fit_status'],
+    'coefficients': ['term', 'term_index'] + test
+      + ['p_adjusted', 'reference_level', 'df_test', 'predictor', 'level', 'n_obs', 'fit_status'],
     'predict': predict,
     'residuals': [
       'predicted', 'residual', 'percent_of_predicted', 'leverage', 'std_residual', 'cooks_distance', 'fit_status',
@@ -25,25 +26,35 @@
     'explain': ['predictor', 'contribution', 'fit_status'],
     'effects': ['effect', 'level', 'estimate', 'n_obs', 'fit_status'],
     'contrast': ['contrast'] + test + ['fit_status'],
-    'compare': ['compared_level', 'reference_level', 'mean', 'reference_mean'] + test
+    'compare': ['within_level', 'compared_level', 'reference_level', 'mean', 'reference_mean'] + test
       + ['p_adjusted', 'lift', 'lift_low', 'lift_high', 'fit_status'],
     'anova': ['predictor', 'df', 'df_test', 'f_statistic', 'p_value', 'vif', 'fit_status'],
     'diagnose': [
       'n_obs', 'breusch_pagan_p', 'skewness', 'kurtosis', 'jarque_bera_p', 'durbin_watson', 'max_cooks_distance',
       'loo_rmse', 'fit_status',
     ],
-    'line': ['x', 'x_time'] + predict,
     'backtest': ['fold', 'origin'] + evaluate[:-1] + ['baseline_rmse', 'total_error', 'fit_status'],
+    'slopes': ['level', 'x'] + test + ['fit_status'],
+    'line': ['level', 'x', 'x_time'] + predict,
     'event_study': ['periods_since', 'phase', 'n_treated'] + test + ['fit_status'],
   }) %}
 {% endmacro %}
 
 
+{#- A verb's columns, less those that a new argument brings, unless they are `requested`. -#}
+{% macro _claimed_columns(verb, requested=[]) %}
+  {% set on_request = {
+    'coefficients': ['df_test', 'predictor', 'level'], 'compare': ['within_level'], 'line': ['level'],
+  }.get(verb, []) %}
+  {% do return(dbt_ols._output_columns()[verb] | reject('in', on_request) | list + requested) %}
+{% endmacro %}
+
+
 {#- The names that no group may have. The other verbs' columns, such as `level`, clash only when that verb is used. -#}
 {% macro _reserved_names() %}
-  {% set columns, names = dbt_ols._output_columns(), [] %}
+  {% set names = [] %}
   {% for verb in ['fit', 'moments', 'coefficients', 'predict', 'residuals', 'evaluate'] %}
-    {% do names.extend(columns[verb]) %}
+    {% do names.extend(dbt_ols._claimed_columns(verb)) %}
   {% endfor %}
   {% do return(names) %}
 {% endmacro %}

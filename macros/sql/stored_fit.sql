@@ -38,7 +38,7 @@
   {% do return((stored, dbt_ols._derive(dbt_ols._probe(given, 'names'), 'shape', {
     'lacking_column': dbt_ols._first_clash(spec, needed, is_lacking=true),
     'lacking_group': dbt_ols._first_clash(spec, groups, is_lacking=true),
-    'clash': dbt_ols._first_clash(spec, dbt_ols._new_columns(spec.verb) if passes_columns else []),
+    'clash': dbt_ols._first_clash(spec, dbt_ols._new_columns(spec) if passes_columns else []),
   }, keep=[]))) %}
 {% endmacro %}
 

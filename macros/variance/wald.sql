@@ -1,4 +1,4 @@
-{#- The Wald algebra, for `coefficients`, `contrast`, `compare`, `anova` and a robust fit's F test. -#}
+{#- The t and Wald tests, and the adjustment of their p-values, for the questions and a robust fit's F test. -#}
 
 
 {#-
@@ -12,49 +12,10 @@
     'a[i,j]': {'y,y': '0e0', 'k,y': 'slope[k]', 'i,j': 'covariance[i,j]'},
     'noise[k]': 'PIVOT_MARGIN * ROUNDING * abs(covariance[k,k]) + floor[k]',
   })) %}
-  {% set is_regular = 'sum{m: cast(a[m,m] < 0 as double)} = n_tested and ' ~ is_possible %}
+  {% set is_regular = 'sum{m: indicator(a[m,m] < 0)} = n_tested and ' ~ is_possible %}
   {% do return(dbt_ols._derive(swept, 'tested', {
     'f_statistic': 'case when ' ~ is_regular ~ ' then -a[y,y] / nullif(n_tested, 0) end',
   }, drop=['a', 'noise', 'floor', 'is_skipped'])) %}
-{% endmacro %}
-
-
-{#-
-  The formulas for a linear combination of a stored fit, whose `weights` are a vector on the slopes and then the height:
-
-    estimate
-    on_diagonal, above_diagonal   the sums of weights[i]·weights[j]·form[i,j], for `_std_error`
-    zero_width                    how far from 0 rounding can take the estimate of a perfect fit
--#}
-{% macro _combination(weights) %}
-  {% set above = 'sum{j: case when W[j] <> 0 then W[j] * sum{i < j: W[i] * form[i,j]} end}' %}
-  {% set width = 'case when tolerance > 0 then tolerance * sum{i: abs(W[i]) * sqrt(abs(inverse[i,i]))} end' %}
-  {% do return({
-    'estimate': 'W[y] * height + sum{m: W[m] * slope[m]}' | replace('W', weights),
-    'on_diagonal': 'sum{j: W[j] * W[j] * form[j,j]}' | replace('W', weights),
-    'above_diagonal': above | replace('W', weights),
-    'zero_width': width | replace('W', weights),
-  }) %}
-{% endmacro %}
-
-
-{#- The same for the slope of the slot `own` less that of `other`, which needs no pass over the slots. -#}
-{% macro _difference() %}
-  {% do return({
-    'estimate': 'slope[own] - slope[other]',
-    'on_diagonal': 'form[own,own] + form[other,other]',
-    'above_diagonal': '-form[own,other]',
-    'zero_width': 'tolerance * (sqrt(abs(inverse[own,own])) + sqrt(abs(inverse[other,other])))',
-  }) %}
-{% endmacro %}
-
-
-{#- The formula for a combination's standard error. A variance that is a mere remainder of its terms' own is NULL. -#}
-{% macro _std_error() %}
-  {% set variance = 'scale * (on_diagonal + 2 * above_diagonal)' %}
-  {% do return(
-    'case when df is not null and {0} >= CANCELLED_SHARE * scale * on_diagonal then sqrt(abs({0})) end'.format(variance)
-  ) %}
 {% endmacro %}
 
 

@@ -53,7 +53,9 @@ def generate(seed):
     # Degrees of freedom depend on a spline's basis, and on which terms are kept.
     is_robust = "std_errors" in options
     curve = CURVES[random.integers(len(CURVES) - is_robust)]
-    faults = ["none"] if is_robust else [f for f in FAULTS if "knots" not in curve or f != "short range"]
+    faults = (
+        ["none"] if is_robust else [f for f in FAULTS if "knots" not in curve or f != "short range"]
+    )
     names = [str(name) for name in random.permutation(["u", "v", "arm", "town"])]
     pairs = [list(pair) for pair in combinations(names, 2) if random.random() < 0.25]
     options |= {"curves": {"u": curve}} if curve else {}
@@ -120,7 +122,9 @@ def test_line(fitted):
     model, oracles = fitted
     for g, oracle in oracles.items():
         points = where(model.ask("line", along="u", points=2), g=g)
-        for row, x in zip(sorted(points, key=lambda r: r["x"]), oracle.frame.u.agg(["min", "max"]), strict=True):
+        for row, x in zip(
+            sorted(points, key=lambda r: r["x"]), oracle.frame.u.agg(["min", "max"]), strict=True
+        ):
             expect(row, 1e-6, x=x, **oracle.line(u=x))
 
 
@@ -146,7 +150,9 @@ def test_anova(fitted):
     model, oracles = fitted
     for g, oracle in oracles.items():
         # A group that lacks a reference is tested as if the level had not been listed.
-        levels = {name: [v for v in LEVELS[name] if v in set(oracle.frame[name])] for name in LEVELS}
+        levels = {
+            name: [v for v in LEVELS[name] if v in set(oracle.frame[name])] for name in LEVELS
+        }
         own = Averaging(oracle.frame, "y", oracle.x, levels, **oracle.options)
         for name in oracle.involving:
             figures = own.anova(name)
@@ -157,5 +163,9 @@ def test_anova(fitted):
 def test_joint_tests(fitted):
     tests = {"numbers": ["u", "v"], "mixed": ["v", "arm=c", "town=3", "town=4"], "one": ["arm=c"]}
     assert_rows(
-        fitted, "anova", {"tests": tests}, 3, lambda oracle, row: oracle.joint_test(tests[row["predictor"]])
+        fitted,
+        "anova",
+        {"tests": tests},
+        3,
+        lambda oracle, row: oracle.joint_test(tests[row["predictor"]]),
     )

@@ -31,7 +31,9 @@ class Averaging:
 
     def __init__(self, frame, y, x, categorical=None, **options):
         self.frame, self.x, self.levels, self.options = frame, x, categorical or {}, options
-        self.w = frame[options["weights"]].to_numpy() if "weights" in options else np.ones(len(frame))
+        self.w = (
+            frame[options["weights"]].to_numpy() if "weights" in options else np.ones(len(frame))
+        )
         self.y = frame[y].to_numpy()
         design = self.design()
         self.terms, self.matrix = list(design), np.column_stack(list(design.values()))
@@ -94,7 +96,14 @@ class Averaging:
         if df == 0:
             return nulls(*TEST_COLUMNS) | {"estimate": estimate}
         t, width = estimate / error, stats.t.ppf((1 + level) / 2, df) * error
-        figures = (estimate, error, t, 2 * stats.t.sf(abs(t), df), estimate - width, estimate + width)
+        figures = (
+            estimate,
+            error,
+            t,
+            2 * stats.t.sf(abs(t), df),
+            estimate - width,
+            estimate + width,
+        )
         return dict(zip(TEST_COLUMNS, figures, strict=True))
 
     def contrast(self, weights):
@@ -129,19 +138,28 @@ class Averaging:
         return figures
 
     def joint_test(self, terms):
-        """The test is given if no dependency joins its terms to the others."""
+        """It is given if no dependency joins its terms to the others, beside the fixed ones."""
         own = np.isin(self.terms, terms)
-        rank, other_rank, whole_rank = (
-            np.linalg.matrix_rank(self.matrix[:, chosen]) for chosen in (own, ~own, own | ~own)
+        fixed = np.array([term.startswith(("intercept", "effect")) for term in self.terms])
+        (rank, rss), (other_rank, other_rss), (own_rank, _), (fixed_rank, _) = (
+            self.refit(kept) for kept in (own | ~own, ~own, own | fixed, fixed)
         )
-        df = self.term_df[own].min()
-        if rank == 0 or rank + other_rank > whole_rank or df == 0:
+        count, df = own_rank - fixed_rank, self.term_df[own].min()
+        if count == 0 or other_rank + count > rank or df == 0:
             return nulls("f_statistic", "p_value")
-        covariance = self.covariance[np.ix_(own, own)]
-        sizes = np.sqrt(covariance.diagonal()).clip(1e-8)
-        scaled = self.slopes[own] / sizes
-        f = scaled @ np.linalg.pinv(covariance / np.outer(sizes, sizes), 1e-11) @ scaled / rank
-        return {"df": rank, "df_test": df, "f_statistic": f, "p_value": stats.f.sf(f, rank, df)}
+        if "std_errors" in self.options:
+            slopes = self.slopes[own]
+            f = slopes @ np.linalg.solve(self.covariance[np.ix_(own, own)], slopes) / count
+        else:
+            f = (other_rss - rss) / count / self.variance
+        return {"df": count, "df_test": df, "f_statistic": f, "p_value": stats.f.sf(f, count, df)}
+
+    def refit(self, kept):
+        """The rank and the residual sum of squares of the fit on some of the terms."""
+        root = np.sqrt(self.w)
+        matrix = root[:, None] * self.matrix[:, kept]
+        slopes, _, rank, _ = np.linalg.lstsq(matrix, root * self.y, 1e-11)
+        return rank, np.sum((root * self.y - matrix @ slopes) ** 2)
 
     def anova(self, predictor):
         return self.joint_test(self.involving[predictor])

@@ -1,57 +1,71 @@
 {#-
-  A row for each group and predictor, with the `slots` of the n_tested terms that the group has estimates for.
-  has_errors is false if one was lost as collinear, and is_certain marks a perfect fit's effect that is not zero.
-  A VIF is a term's sum of squares times its entry of the inverse.
+  A row for each group and part, with its name as `question`, and `block`: the slots that involve it.
+  It is tested on the levels that the group has, so only the relations of collinear terms can stand in the way.
 -#}
-{% macro _predictor_blocks(spec, model) %}
-  {% set listed = dbt_ols._derive(model, 'predictors', {
-    'names': dbt_ols._record_list(spec, 'predictors', 'text'), 'predictor_slots': dbt_ols._predictor_slots(spec),
-  }) %}
-  {% set placed = dbt_ols._derive(listed, 'places', {'place': 'each(one_to(size(names)))'}) %}
-  {% set chosen = dbt_ols._derive(placed, 'chosen', {
-    'predictor': 'item(names, place)',
-    'own_slots': 'item(predictor_slots, place)',
-    'slots': 'filter(item(predictor_slots, place), slot -> entry[slot].estimate is not null)',
-  }) %}
-
-  {% set is_baseline = dbt_ols._is_baseline('slot', 'entry[slot]') %}
-  {% set is_lost = 'entry[slot].estimate is null and high[slot] > 0 and not (' ~ is_baseline ~ ')' %}
-  {% set squares = 'item(inverse, shiftright(y * (y + 1), 1) + slot)' %}
-  {% set vif = 'inverse[slot,slot] * coalesce(' ~ squares ~ ', 1 / inverse[slot,slot])' %}
-  {% do return(dbt_ols._derive(chosen, 'block', {
-    'n_tested': 'cast(size(slots) as int)',
-    'has_errors': 'not any{slot in slots: entry[slot].std_error is null} and not any{slot in own_slots: ' ~ is_lost
-      ~ '}',
-    'is_certain': 'any{slot in slots: entry[slot].std_error = 0 and not entry[slot].is_zero}',
-    'vif': 'array_max(transform(slots, slot -> ' ~ vif ~ '))',
+{% macro _predictor_blocks(model) %}
+  {% set parts = dbt_ols._derive(model, 'parts', {'asked': 'each(one_to(size(part_names)))'}) %}
+  {% do return(dbt_ols._derive(parts, 'blocks', {
+    'question': 'item(part_names, asked)',
+    'block': 'list{k where ' ~ dbt_ols._involves('asked') ~ ': k}',
+    'n_binding': 'n_lost',
   })) %}
 {% endmacro %}
 
 
-{#-
-  Adds the f_statistic of each block. Its size is known only as the query runs, and a sweep on lists is slow,
-  so a block of a few terms is padded and swept on columns. Only a larger one has lists, which are otherwise NULL.
--#}
-{% macro _with_block_test(blocks, is_possible) %}
-  {% set few = [3, blocks.query.engine.most_column_terms] | min %}
-  {% set routed = dbt_ols._derive(blocks, 'routed', {
-    'slopes': 'slope', 'forms': 'form', 'n_listed': 'case when n_tested > ' ~ few ~ ' then n_tested end',
-  }, drop=['slope', 'form', 'covariance']) %}
-  {% set slots = [] %}
-  {% for place in range(1, few + 2) %}
-    {% do slots.append('item(slots, ' ~ place ~ ')') %}
-  {% endfor %}
-  {% set small = dbt_ols._block_test(dict(routed, listed=false, size=few), slots, is_possible) %}
-  {% set kept = dbt_ols._derive(small, 'small', {'small_f': 'f_statistic'}, drop=['slot', 'slope', 'covariance']) %}
-  {% set large = dbt_ols._block_test(dict(kept, listed=true, size='n_listed'), 'item(slots, i)', is_possible) %}
-  {% do return(dbt_ols._derive(large, 'either', {'f_statistic': 'if(n_listed is null, small_f, f_statistic)'})) %}
+{#- The same for each of the `tests`. A level that is named there is meant against the reference, and no other level. -#}
+{% macro _named_blocks(spec, model, tests) %}
+  {% do return(dbt_ols._derive(dbt_ols._each_question(spec, model, tests), 'blocks', {
+    'block': 'list{k where has_item(asked_terms, term[k]): k}', 'n_binding': 'n_relations',
+  })) %}
 {% endmacro %}
 
 
-{#- The Wald test of the `slots`, on columns or on lists as `blocks` is. A NULL slot is padding. -#}
-{% macro _block_test(blocks, slots, is_possible) %}
+{% macro _check_tests(tests) %}
+  {% set remedy = "Map each name to a list of terms, as in {'media': ['tv', 'radio']}." %}
+  {% for terms in (tests.values() if tests is mapping and tests else [none]) %}
+    {% if terms is string or terms is mapping or terms is not iterable or not terms %}
+      {% do dbt_ols._refuse('anova', 'tests', tests, remedy) %}
+    {% elif 'intercept' in terms %}
+      {% do dbt_ols._refuse('anova', 'tests', tests, 'Leave the intercept out, and test it with `contrast`.') %}
+    {% endif %}
+  {% endfor %}
+{% endmacro %}
+
+
+{#-
+  The Wald test of each block, on the n_tested of its terms that have estimates. Adds f_statistic, test_df, and
+
+    is_certain   whether a perfect fit has one that is not zero
+    vif          their largest sum of squares times entry of the inverse
+-#}
+{% macro _test_blocks(blocks) %}
+  {% do dbt_ols._stage(blocks, 'block n_binding own_df[k] squares[k] is_zero[k]') %}
+  {% set chosen = dbt_ols._derive(blocks, 'chosen', {
+    'slots': 'case when ' ~ dbt_ols._is_testable('block', 'n_binding')
+      ~ ' then list{m in block where estimate[m] is not null: m} end',
+    'test_df': 'nullif(coalesce(min{m in block: own_df[m]}, df), 0)',
+  }) %}
+  {% set counted = dbt_ols._derive(chosen, 'counted', {
+    'n_tested': 'case when slots is not null then cast(size(slots) as int) end',
+    'is_certain': 'test_df is not null and any{m in slots: std_error[m] = 0 and not is_zero[m]}',
+    'has_units': 'coalesce(df, max{m: term_df[m]}) >= least(size(slots), n_obs - rank)',
+    'vif': 'max{m in slots: inverse[m,m] * squares[m]}',
+  }) %}
+
+  {#- The scores of G clusters span at most G − 1 terms. -#}
+  {% set is_possible = 'test_df is not null and has_units' %}
+  {% do return(dbt_ols._gives(
+    dbt_ols._with_wald_test_of(counted, is_possible), 'n_tested test_df f_statistic is_certain vif'
+  )) %}
+{% endmacro %}
+
+
+{#- Adds the f_statistic of the `slots`. -#}
+{% macro _with_wald_test_of(blocks, is_possible) %}
+  {% set whole = dbt_ols._derive(blocks, 'whole', {'slopes': 'slope', 'forms': 'form'}) %}
+  {% set slotted = dbt_ols._derive(dbt_ols._as_arrays(whole, 'n_tested', ''), 'slots', {'slot[i]': 'item(slots, i)'}) %}
   {% set cell = 'scale * item(forms, ' ~ dbt_ols._place('slot[i]', 'slot[j]') ~ ')' %}
-  {% do return(dbt_ols._with_wald_test(dbt_ols._derive(dbt_ols._derive(blocks, 'slots', {'slot[i]': slots}), 'cut', {
+  {% do return(dbt_ols._with_wald_test(dbt_ols._derive(slotted, 'cut', {
     'slope[k]': 'coalesce(item(slopes, slot[k]), 0e0)',
     'covariance[i,j]': 'case when slot[j] is null then 0e0 else ' ~ cell ~ ' end',
     'floor[k]': '0e0',

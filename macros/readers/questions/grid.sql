@@ -1,43 +1,56 @@
-{#- A row for each group and point of `line`, with what `_with_prediction` reads, and is_time. -#}
-{% macro _grid(spec, fit, points, ahead, level) %}
-  {% set is_time = 'left(' ~ dbt_ols._record(spec, 'kinds') ~ ", 1) in ('t', 'z')" %}
-  {% set checks = [
-    ("n_slots > 1 or contains(records, ';absorb=')", dbt_ols._raise(spec, [
-      'a line needs a fit of one numeric predictor, with no `absorb`.'
-      ~ ' For any other, use `predict` on rows of your choice.',
+{#- The formula for the part that a line runs along, and its checks. Unless it is named, it is the fit's only number. -#}
+{% macro _line_axis(spec, predictor, ahead) %}
+  {% set part = predictor.part if predictor else "first{m where kind[m] = 'line': part[m]}" %}
+  {% set checks = [dbt_ols._kind_check(spec, predictor, 'line', 'Give a category as `by`.')] if predictor else [
+    ("not any{m: kind[m] = 'line'}", dbt_ols._raise(spec, [
+      'a line needs a numeric predictor, and the fit has none. For the mean at each level, use `compare`.',
     ])),
-    ("not contains(records, ';kinds=')", dbt_ols._raise(spec, [
-      'the fit or its moments were stored by dbt_ols 0.1, which did not record what this needs.'
-      ~ ' Run those again to refit.',
+    ("sum{m: indicator(kind[m] = 'line')} > 1", dbt_ols._raise(spec, [
+      'the fit has several numeric predictors: ',
+      ["join_text(list{m in slot_order where kind[m] = 'line': item(part_names, part[m])}, ', ')"],
+      '. Name one in `along`.',
     ])),
   ] %}
-  {% if ahead and ahead.unit != 'step' %}
-    {% do checks.append(('high[1] is not null and not ' ~ is_time, dbt_ols._raise(spec, [
-      '`ahead` is ' ~ ahead.given ~ ', but the predictor is not a date or timestamp. Use a number.',
-    ]))) %}
-  {% endif %}
+  {% set time_checks = dbt_ols._time_checks(spec, part, '`ahead` is ' ~ (ahead.given if ahead else '')) %}
+  {% do return((part, checks + (time_checks if ahead and ahead.unit != 'step' else time_checks[:1]))) %}
+{% endmacro %}
 
-  {% set model = dict(dbt_ols._ask(spec, fit, false, checks), size=1) %}
-  {% set bare = dbt_ols._bare_specification('line') %}
-  {% set formed = dbt_ols._with_form(bare, dbt_ols._with_bands(bare, model, dbt_ols._level('line', level)), level) %}
-  {% set ranged = dbt_ols._derive(formed, 'range', {
-    'top': dbt_ols._top(spec, ahead), 'is_time': is_time, 'rest[i]': '0e0',
+
+{#- A row for each of `points` values x of the number at `part`, whose fitted values end at `most`. Adds is_time. -#}
+{% macro _grid(model, part, points, ahead) %}
+  {% do dbt_ols._stage(model, 'low[k] high[k] constant_1[k] input_kind[k]') %}
+  {% set found = dbt_ols._derive(model, 'straight', {'straight': dbt_ols._straight_slot(part)}) %}
+  {% set fitted = dbt_ols._derive(found, 'fitted', {
+    'along': 'part[straight]',
+    'bottom': 'low[straight] + constant_1[straight]',
+    'most': 'high[straight] + constant_1[straight]',
+    'is_time': "input_kind[straight] <> 'n'",
   }) %}
+  {% set ranged = dbt_ols._derive(fitted, 'range', {'top': dbt_ols._top(ahead)}) %}
   {% set stepped = dbt_ols._derive(ranged, 'steps', {'point': 'each(one_to(' ~ points ~ '))'}) %}
-  {% set between = 'least(top, low[1] + (top - low[1]) * (point - 1) / ' ~ (points - 1) ~ ')' %}
-  {% do return(dbt_ols._derive(stepped, 'points', {
-    'value[i]': ['case when point = ' ~ points ~ ' then top else ' ~ between ~ ' end', 'cast(null as double)'],
-  })) %}
+  {% set between = 'least(top, bottom + (top - bottom) * (point - 1) / ' ~ (points - 1) ~ ')' %}
+  {% do return(dbt_ols._gives(
+    dbt_ols._derive(stepped, 'points', {'x': 'if(point = ' ~ points ~ ', top, ' ~ between ~ ')'}), 'along x most is_time'
+  )) %}
 {% endmacro %}
 
 
 {#- The formula for where a line ends. Days and months follow the calendar, as in a window. -#}
-{% macro _top(spec, ahead) %}
+{% macro _top(ahead) %}
   {% if not ahead or ahead.unit in ['step', 'second'] %}
     {% set step = ahead.size / (86400 if ahead.unit == 'second' else 1) if ahead else 0 %}
-    {% do return('high[1] + ' ~ dbt_ols._double_literal(step)) %}
+    {% do return('most + ' ~ dbt_ols._double_literal(step)) %}
   {% endif %}
-  {% set is_zoned = dbt_ols._record(spec, 'kinds') ~ " like 'z%'" %}
-  {% set later = dbt_ols._by_calendar(spec.engine, 'cast(round(high[1] * DAY) as bigint)', is_zoned, '+', ahead) %}
+  {% set later = dbt_ols._calendar_step('cast(round(most * DAY) as bigint)', "input_kind[straight] = 'z'", '+', ahead) %}
   {% do return(later ~ ' / DAY') %}
+{% endmacro %}
+
+
+{#- A frame with the average prediction at each x under the other `settings`, and the formulas for its columns. -#}
+{% macro _with_points(grid, settings) %}
+  {% do dbt_ols._stage(grid, 'x most t_square noise') %}
+  {% set weighted = dbt_ols._weights_at(grid, [dbt_ols._number_setting('along', dbt_ols._basis)] + settings) %}
+  {% set points = dbt_ols._with_variance(dbt_ols._with_estimate(weighted, 'predicted_gap', 'mean_gap[y]')) %}
+  {% set spread = dbt_ols._derive(points, 'spread', {'spread': 'case when not is_absorbed then t_square * variance end'}) %}
+  {% do return(dbt_ols._prediction_columns(spread, 'x > most')) %}
 {% endmacro %}
