@@ -125,6 +125,13 @@ macros:
       - *weights
       - *level
 
+  - name: explain
+    description: Each row of the data, once for each predictor, with what that contributes to its prediction.
+    arguments:
+      - *fit
+      - *data
+      - *prefix
+
   - name: effects
     description: One row per group, absorbed effect and level, with its estimate.
     arguments:

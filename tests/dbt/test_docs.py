@@ -83,6 +83,9 @@ def test_the_references_examples(built):
     fit = smf.ols("litres ~ age + height", PEOPLE).fit()
     test = fit.t_test("10 * age + 5 * height")
     assert_equal(built("older_and_taller").iloc[0, 1:], [*test.effect, *test.conf_int()[0]])
+    pieces = fit.params[1:] * ([70, 180] - PEOPLE[["age", "height"]].mean())
+    explained = built("why_so_few_litres").set_index("predictor").contribution
+    assert_equal(explained[["baseline", "age", "height"]], [PEOPLE.litres.mean(), *pieces])
     expected = demand("tea").predict(pd.DataFrame({"x": [np.log(4.5)]}))
     assert_equal(built("tea_plans").predicted, expected)
 
