@@ -122,7 +122,7 @@ def traffic(rng):
 
 CALENDAR = pd.DataFrame({"day": pd.date_range("2023-01-01", "2026-03-31")})
 CALENDAR["is_holiday"] = CALENDAR.day.dt.strftime("%m-%d").isin(["01-01", "05-01", "12-25"])
-DAILY_ORDERS = orders_by_day(np.random.default_rng(0), CALENDAR)
+DAILY_ORDERS = orders_by_day(np.random.default_rng(1), CALENDAR)
 REGIONAL_SALES = regional_sales(np.random.default_rng(0))
 VISITORS = visitors(np.random.default_rng(0))
 MARKETING = marketing(np.random.default_rng(0))
