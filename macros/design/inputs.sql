@@ -2,7 +2,7 @@
   The user's expressions on `source`, as numbers. With `keeps_columns`, the source's own columns come too.
 
     the keys                      of the groups
-    level_N, cluster_N, period    each absorbed effect, each cluster, and any order. A NaN counts as NULL.
+    level_N, cluster_N, period    each absorbed effect, each cluster, and any order. NaN and infinity are NULL.
     number_N and others           as in sql/values.sql, for each predictor N, and y, w (weights) and f (frequency)
     code_N, text_N                for a category N, whose number_N is the place of its level. With `keeps_columns`
                                   it has none yet: a verb that scores finds the levels in the fit.
@@ -14,7 +14,7 @@
   {% set expressions = dict(zip(query.key_names, spec.groups), **labels) %}
   {% set parts, numbers, ticks = {}, {}, {} %}
   {% for name in labels %}
-    {% do parts.update({name: 'if(is_float({0}) and isnan(from_number({0})), null, {0})'.format(name)}) %}
+    {% do parts.update({name: 'if(is_float({0}) and not is_finite(from_number({0})), null, {0})'.format(name)}) %}
   {% endfor %}
 
   {% set numbered = dict(zip(spec.predictors | map(attribute='index') | map('string'), spec.predictors)) %}

@@ -5,7 +5,8 @@
 {% macro _level_parts(n) %}
   {% set input = 'input_' ~ n %}
   {% do return({
-    'code_' ~ n: 'case when not is_number({0}) then null when abs(from_number({0})) >= LARGEST_WHOLE then null
+    'code_' ~ n: 'case when not is_number({0}) then null
+      when not is_finite(from_number({0})) or abs(from_number({0})) >= LARGEST_WHOLE then null
       when is_single({0}) then parse_double(cast({0} as string)) else from_number({0}) end'.format(input),
     'text_' ~ n: 'case when not is_number({0}) then cast({0} as string)
       when abs(from_number({0})) between LARGEST_WHOLE and LARGEST_DOUBLE then cast({0} as string) end'.format(input),

@@ -3,11 +3,7 @@
   by one query. Where that cannot run yet, as on an empty database, the category is left with no levels.
 -#}
 {% macro _with_levels_looked_up(verb, data, given) %}
-  {% set categorical = dbt_ols._as_levels(given.get('categorical'), none) %}
-  {% set names = [] %}
-  {% for name, levels in (categorical.items() if categorical is mapping else []) if levels is none %}
-    {% do names.append(name) %}
-  {% endfor %}
+  {% set names = dbt_ols._unlisted(given.get('categorical')) %}
   {% if not names %}
     {% do return(given) %}
   {% endif %}
@@ -17,14 +13,58 @@
     {% do categories.append(dbt_ols._find_predictor(verb, 'categorical', given.categorical, name, predictors)) %}
   {% endfor %}
   {% set source = dbt_ols._relation(verb, 'data', data) %}
-  {% do dbt_ols._refuse_cte(verb, given.categorical, source, names[0]) %}
+  {% do dbt_ols._refuse_cte(verb, 'data', source, names) %}
   {% set rows = [] if dbt_ols._is_unbuilt(data) else run_query(dbt_ols._levels_query(verb, source, categories)).rows %}
 
   {% set found = {} %}
   {% for name in names %}
     {% do found.update({name: dbt_ols._sorted_levels(verb, name, rows, loop.index)}) %}
   {% endfor %}
-  {% do return(dict(given, categorical=dict(categorical, **found))) %}
+  {% do return(dict(given, categorical=dict(dbt_ols._as_levels(given.categorical), **found))) %}
+{% endmacro %}
+
+
+{#-
+  `categorical` for `fit_moments`, as a mapping. A category that it only names, or maps to none, gets the levels that
+  the moments were `made` with. If their call does not list them, one query reads them from the stored `moments`.
+-#}
+{% macro _levels_of_moments(moments, categorical, made) %}
+  {% set names = dbt_ols._unlisted(categorical) %}
+  {% if not names %}
+    {% do return(categorical) %}
+  {% endif %}
+  {% set known = made.get('categorical') or {} %}
+  {% set is_listed = known and known.values() | map('length') | min > 1 %}
+  {% set by_id, found = {}, {} %}
+  {% for name, labels in (known if is_listed else dbt_ols._stored_categories(moments, names)).items() %}
+    {% do by_id.update({dbt_ols._id(name): labels}) %}
+  {% endfor %}
+  {% for name in names %}
+    {% do found.update({name: by_id.get(dbt_ols._id(name), [])}) %}
+  {% endfor %}
+  {% do return(dict(dbt_ols._as_levels(categorical), **found)) %}
+{% endmacro %}
+
+
+{#- The `categorical` that stored moments were made with. It is empty if there are none yet. -#}
+{% macro _stored_categories(moments, names) %}
+  {% set source = dbt_ols._relation('fit_moments', 'moments', moments) %}
+  {% do dbt_ols._refuse_cte('fit_moments', 'moments', source, names) %}
+  {% set query = dbt_ols._new_query(dbt_ols._bare_specification('fit_moments'), 0) %}
+  {% set stored = dbt_ols._inputs(query, {'stored': {'sql': '_moments'}}, source) %}
+  {% set one = dbt_ols._aggregate(stored, 'records', {'records': ('max', 'stored.names')}) %}
+  {% set text = not dbt_ols._is_unbuilt(moments) and run_query(dbt_ols._whole_query(one, ['records'])).rows[0][0] %}
+  {% do return(dbt_ols._stored_arguments(text).get('categorical', {}) if text else {}) %}
+{% endmacro %}
+
+
+{#- The names in `categorical` that come without levels. -#}
+{% macro _unlisted(categorical) %}
+  {% set levels, names = dbt_ols._as_levels(categorical, none), [] %}
+  {% for name, labels in (levels.items() if levels is mapping else []) if labels is none %}
+    {% do names.append(name) %}
+  {% endfor %}
+  {% do return(names) %}
 {% endmacro %}
 
 
@@ -85,7 +125,7 @@
 
 
 {#- A query of its own cannot see the model's CTEs, among which dbt puts ephemeral models and a unit test's inputs. -#}
-{% macro _refuse_cte(verb, categorical, source, name) %}
+{% macro _refuse_cte(verb, argument, source, names) %}
   {% set code = modules.re.sub('--[^\\n]*', '', (model and model.raw_code) or '') %}
   {% for table in modules.re.findall('(?i)(?:^|\\bfrom\\s|\\bjoin\\s)\\s*["`]?(\\w+)\\b(?!["`]?[.])', source) %}
     {% set definition = '(?i)(?:\\bwith|\\brecursive|,)\\s*["`]?\\b' ~ table
@@ -93,8 +133,9 @@
     {% set is_cte = table.startswith('__dbt__cte__') or modules.re.search(definition, code) %}
     {% if is_cte and not modules.re.search(definition, source) %}
       {% set remedy = 'Its levels are looked up by a query of their own, which cannot read the CTE ' ~ table
-        ~ ". Pass a ref() to a table or view as `data`, or list the levels, as in {'" ~ name ~ "': ['a', 'b']}." %}
-      {% do dbt_ols._refuse(verb, 'categorical', categorical, remedy) %}
+        ~ '. Pass a ref() to a table or view as `' ~ argument ~ '`, or list the levels, as in '
+        ~ {names[0]: ['a', 'b']} ~ '.' %}
+      {% do dbt_ols._refuse(verb, 'categorical', names, remedy) %}
     {% endif %}
   {% endfor %}
 {% endmacro %}

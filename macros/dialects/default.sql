@@ -53,6 +53,7 @@
   {% do return({
     'if': 'if({all})',
     'indicator': 'cast({0} as double)',
+    'is_finite': '(abs({0}) <= 1.7976931348623157e308)',
     'triangle': 'shiftright(({0}) * ({0} + 1), 1)',
     'exp_or_zero': 'exp({all})',
     'running_sum': 'sum({all})',

@@ -2,6 +2,7 @@
   DuckDB folds each test of `typeof` away as it plans, and with it the branches for the other types.
 
     from_text      A cast skips white space, but would also read '1_0' and '+-1'. JSON's quotes and no-break spaces go.
+    is_finite      A comparison is answered from a Parquet file's minimum and maximum, which may leave out NaN.
     whole_rest     A cast that can fail stays where it is. The planner takes seconds to weigh moving each other one.
     fold_list      DuckDB 1.5 folds only items of the state's type, so each is wrapped in a list.
     barrier        The planner copies a row's formulas into every product that is summed, but not across this condition.
@@ -10,6 +11,7 @@
 {% macro duckdb__ols_dialect() %}
   {% do return(dbt_ols.ols_dialect_with({
     'functions': {
+      'is_finite': 'isfinite({0})',
       'triangle': '((({0}) * ({0} + 1)) >> 1)',
       'div': 'divide({all})',
       'hash_byte': 'cast(hash({0}) >> 56 as utinyint)',

@@ -135,14 +135,11 @@
   {% endif %}
 
   {% set arguments = passed if 'x' in passed else dict(dict(made, group_by=[]), **passed) %}
-  {% for name, levels in (arguments.get('categorical') or {}).items()
-    if 'categorical' not in passed and levels | length < 2 %}
-    {% set remedy = 'The levels of the moments come from a query. Pass the same `categorical` here.' %}
-    {% do dbt_ols._refuse(verb, "categorical['" ~ name ~ "']", levels, remedy) %}
-  {% endfor %}
-  {% set spec = dbt_ols._specification(verb, arguments, needs_y=false) %}
+  {% set named = passed.get('categorical', {} if 'x' in passed else (made.get('categorical') or {}) | list) %}
+  {% set levels = {'categorical': dbt_ols._levels_of_moments(moments, named, made)} %}
+  {% set spec = dbt_ols._specification(verb, dict(arguments, **levels), needs_y=false) %}
 
-  {% set on_rows = dbt_ols._merged_arguments(made, passed) %}
+  {% set on_rows = dbt_ols._merged_arguments(made, dict(passed, **levels)) %}
   {% set row_groups = dbt_ols._expressions(verb, 'group_by', on_rows.group_by) %}
   {% set whole = dbt_ols._specification(verb, on_rows) if 'x' in made
     else dict(spec, predictors=[], groups=row_groups) %}

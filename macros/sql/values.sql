@@ -57,12 +57,11 @@
 {% endmacro %}
 
 
-{#- Every engine ranks NaN above every number. -#}
 {% macro _is_finite(formula) %}
-  {% do return('abs(' ~ formula ~ ') <= LARGEST_DOUBLE') %}
+  {% do return('is_finite(' ~ formula ~ ')') %}
 {% endmacro %}
 
 
 {% macro _finite_or_null(formula) %}
-  {% do return('case when abs(' ~ formula ~ ') <= LARGEST_DOUBLE then ' ~ formula ~ ' end') %}
+  {% do return('case when is_finite(' ~ formula ~ ') then ' ~ formula ~ ' end') %}
 {% endmacro %}

@@ -6,7 +6,7 @@ from decimal import Decimal
 import pyarrow as pa
 import pytest
 
-from support.calls import Call, Model, load
+from support.calls import Call, Model, load, store
 from support.figures import expect, one
 from support.messages import assert_refused
 from support.project import DbtError
@@ -109,3 +109,13 @@ def test_a_cte_is_refused_with_the_remedy(warehouse, tmp_path, opening, data):
     )
     with pytest.raises(DbtError, match=r"cannot read the CTE \w+. Pass a ref\(\) to a table"):
         project.run("run")
+
+
+@pytest.mark.every_platform
+def test_fit_moments_finds_the_levels_in_the_stored_moments(warehouse):
+    table = load(warehouse, {"k": ["b", "a", "c"] * 2, "y": [1.0, 2.0, 6.0, 3.0, 4.0, 8.0]})
+    terms = {"x": "k", "categorical": ["k"]}
+    moments = store(
+        warehouse, Call("moments", table, y="y", reference={"k": "c"}, **terms).select()
+    )
+    expect(warehouse.rows(Call("fit_moments", moments, **terms).select())[0], intercept=7)

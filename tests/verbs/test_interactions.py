@@ -86,7 +86,7 @@ WRONG_CALLS = {
     "reference as text": ({"categorical": MANY, "reference": "3"}, "{'region': 'north'}"),
     "reference of a number": ({"reference": {"a": 1}}, "add 'a' to `categorical`"),
     "no such reference": ({"categorical": MANY, "reference": {"b": 10}}, "choose one of: 0, 1,"),
-    "misspelt": ({"interaction": [["a", "b"]]}, "did you mean `interactions`?"),
+    "misspelt": ({"interaction": [["a", "b"]]}, "did you mean `interactions`"),
     "unheard of": ({"formula": "y ~ a"}, "it takes y, x, group_by"),
 }
 

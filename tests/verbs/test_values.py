@@ -8,6 +8,7 @@ from math import inf, isfinite, nan
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from support.calls import Call, Model, few_on_spark, load, on_duckdb
@@ -288,3 +289,23 @@ def test_decimals_keep_their_digits_as_numbers_and_as_text(warehouse, form, star
     model = Model(warehouse, {"x": x, "y": [1, 2.3, 2.9, 4.2, 4.8, 6.1]}, y="y", x="x")
     expect(one(model.fit), fit_status="ok", slope=0.98 / float(step), sigma=0.042**0.5)
     expect(one(model.residuals(), y=1), residual=-0.1)
+
+
+@pytest.mark.duckdb_only
+@pytest.mark.parametrize(
+    "role",
+    [
+        {"x": "k"},
+        {"absorb": "k"},
+        {"cluster": "k"},
+        {"weights": "k"},
+        {"x": "k", "categorical": "k"},
+    ],
+    ids=str,
+)
+def test_nan_is_missing_where_a_parquet_file_leaves_it_out_of_the_range(warehouse, tmp_path, role):
+    k = [1.0, 1.0, 1.0, 2.0, 2.0, 2.0, nan, nan]
+    columns = {"k": k, "x": [1, 2, 3, 1, 2, 4, 1, 5], "y": [2.1, 2.9, 4.2, 5, 6.2, 7.9, 30, 11]}
+    pq.write_table(pa.table(columns), tmp_path / "rows.parquet")
+    call = Call("fit", f"'{tmp_path}/rows.parquet'", **{"y": "y", "x": "x"} | role)
+    expect(warehouse.rows(call.select())[0], fit_status="ok", n_obs=6, n_dropped=2)
