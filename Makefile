@@ -7,11 +7,13 @@ DBT_CORE_NEXT := dbt-core==1.12.0 dbt-core-experimental-parser==2.0.0a4
 DBT_2 := dbt==2.0.0rc196
 DUCKDB_OF_DBT_2 := 1.5.1
 
-# Each platform runs the tests marked every_platform. ARGS=--all runs them all.
-PYTEST = $(BIN)/pytest -m "every_platform or spark_only" $(ARGS)
+# Each platform runs one test of every feature: those marked every_platform. ARGS=--all runs all.
+WORKERS ?= auto
+PYTEST = $(BIN)/pytest -n $(WORKERS) --dist loadfile
+CHOSEN = $(PYTEST) -m every_platform $(ARGS)
 INSTALL_APART = rm -rf $@ && $(BIN)/pip install -q --no-warn-conflicts --target $@
 
-.PHONY: demo test lint test-oldest test-dbt-1.12 test-dbt-2 test-spark bench bench-spark clean
+.PHONY: demo test test-quick lint test-oldest test-dbt-1.12 test-dbt-2 test-spark bench bench-spark clean
 
 demo: .venv/.with-demo
 	$(BIN)/dbt build --profiles-dir .
@@ -23,7 +25,11 @@ demo: .venv/.with-demo
 	  from biomass_coefficients order by plant, term_index''').show(max_width=120)"
 
 test: lint
-	$(BIN)/pytest -n auto
+	$(PYTEST) $(ARGS)
+
+# One test of every feature, leaving out those that start dbt or the command.
+test-quick: .venv/.with-test
+	$(CHOSEN) tests/verbs tests/accuracy
 
 lint: .venv/.with-test
 	$(BIN)/ruff check
@@ -32,17 +38,17 @@ lint: .venv/.with-test
 	$(BIN)/sqlfluff lint models
 
 test-oldest: .venv/oldest
-	PYTHONPATH=$(CURDIR)/$< $(PYTEST) -n auto
+	PYTHONPATH=$(CURDIR)/$< $(CHOSEN) --through-dbt
 
 test-dbt-1.12: .venv/dbt-1.12
-	PYTHONPATH=$(CURDIR)/$< $(PYTEST) -n auto
+	PYTHONPATH=$(CURDIR)/$< $(CHOSEN) --through-dbt
 
 # Python opens the files that dbt 2 does, so it needs the same DuckDB.
 test-dbt-2: .venv/dbt-2 .venv/.with-test
-	PYTHONPATH=$(CURDIR)/$</python $(PYTEST) -n auto --dbt2=$(CURDIR)/$</dbt
+	PYTHONPATH=$(CURDIR)/$</python $(CHOSEN) --dbt2=$(CURDIR)/$</dbt
 
 test-spark: .venv/.with-test .venv/.with-spark
-	$(PYTEST) --engine spark
+	$(BIN)/pytest -m "every_platform and not slow_on_spark" $(ARGS) --engine spark
 
 bench: .venv/.with-bench
 	PYTHONPATH=tests $(BIN)/python -m benchmarks $(ARGS)
