@@ -55,7 +55,7 @@ class Compiler:
 
     def model(self, text: str, materialized: str = "table") -> str:
         try:
-            return str(self.dbt.compile(text, materialized))
+            return str(self.dbt.compile_with_dbt(text, materialized))
         except DbtError:
             return f"select error('{REFUSED}')"
 

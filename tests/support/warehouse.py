@@ -30,7 +30,10 @@ class Warehouse:
     def __init__(self, project):
         self.project = project
         self.compiled = {}
-        self.macros = {
+
+    @cached_property
+    def macros(self):
+        return {
             materialized: Macros(
                 self.name,
                 target=project.output,
