@@ -34,7 +34,7 @@ def _compile(package: Path, model: str) -> Iterator[Job]:
     """A whole `dbt compile` of one model, in a process that has parsed the project."""
     with tempfile.TemporaryDirectory() as folder:
         dbt, runs = Compiler(package, Path(folder)).dbt, count()
-        yield Job(lambda: dbt.compile(f"{model} limit {next(runs)}"), lambda _: None)
+        yield Job(lambda: dbt.compile_with_dbt(f"{model} limit {next(runs)}"), lambda _: None)
 
 
 def dbt_run(sql: Compiler) -> Cases:

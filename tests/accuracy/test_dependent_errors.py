@@ -49,7 +49,9 @@ def timed_groups(model, count):
     return groups
 
 
-@pytest.mark.parametrize("model", few_on_spark(MODELS, "two-way", "hac", "frequency, hc3, weights"))
+@pytest.mark.parametrize(
+    "model", few_on_spark(MODELS, "hac", "two-way", "frequency, hc3, weights", is_quick=True)
+)
 def test_every_group_is_right_or_flagged(warehouse, model):
     verdicts = judge_fit(warehouse, model, timed_groups(model, 200))
     assert_kept(verdicts)

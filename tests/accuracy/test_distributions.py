@@ -114,6 +114,7 @@ def test_p_values_match_mpmath(warehouse, materialized, call, cases):
 
 
 @each_route
+@pytest.mark.every_platform
 def test_critical_values_match_mpmath(warehouse, materialized):
     cases = [
         {"level_index": index, "df": df, "expected": exact_critical(level, df)}

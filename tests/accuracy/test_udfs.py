@@ -104,6 +104,8 @@ def test_the_udfs_outlive_the_cursor_that_registered_them():
         assert connection.sql(CALL).fetchall() == ANSWER
 
 
+@pytest.mark.every_platform
+@pytest.mark.dbt_core_only
 def test_the_plugin_serves_four_dbt_threads(tmp_path):
     project = Project(tmp_path, plugins=PLUGIN, threads=4)
     sql = "{{ config(materialized='table') }} select ols_t_p_value(i, 5) as p from range(9999) r(i)"

@@ -209,6 +209,7 @@ def test_a_mistake_that_only_the_rows_show_is_named(built):
 
 
 @pytest.mark.every_platform
+@pytest.mark.slow_on_spark
 def test_no_rows_pass_only_under_the_empty_flag(warehouse, tmp_path):
     row = """select 'up' as shop, 'x' as term, 1e0 as estimate, 1e0 as std_error, 1e0 as p_value,
         'no_rows' as fit_status, true as is_extrapolation"""

@@ -68,6 +68,7 @@ def model(call):
 
 @pytest.mark.duckdb_only
 @pytest.mark.every_platform
+@pytest.mark.slow_on_spark
 def test_a_project_compiles_and_builds_from_an_empty_database(warehouse, tmp_path):
     project = warehouse.new_project(tmp_path)
     project.models(

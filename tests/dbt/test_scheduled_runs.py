@@ -33,6 +33,7 @@ def history(shop, condition):
 
 
 @pytest.mark.every_platform
+@pytest.mark.slow_on_spark
 def test_the_page_shows_what_its_examples_give(warehouse, tmp_path):
     shop = Shop(warehouse, tmp_path, products=["tea", "jam"])
     shop.run("build")

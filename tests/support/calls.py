@@ -106,9 +106,14 @@ def on_duckdb(*values, **options):
     return pytest.param(*values, marks=pytest.mark.duckdb_only, **options)
 
 
-def few_on_spark(cases, *chosen):
-    """Parameters from a mapping of id to case: all of them on DuckDB, and `chosen` on Spark."""
-    return [
-        (pytest.param if name in chosen else on_duckdb)(case, id=name)
-        for name, case in cases.items()
+def few_on_spark(cases, *chosen, is_quick=False):
+    """Parameters from a mapping of id to case: all of them on DuckDB, and `chosen` elsewhere.
+
+    The first of those stands for the test on every platform. Spark needs `--all` unless `is_quick`.
+    """
+    marks = dict.fromkeys(cases, pytest.mark.duckdb_only) | dict.fromkeys(chosen, ())
+    marks[chosen[0]] = [
+        pytest.mark.every_platform,
+        *([] if is_quick else [pytest.mark.slow_on_spark]),
     ]
+    return [pytest.param(case, id=name, marks=marks[name]) for name, case in cases.items()]

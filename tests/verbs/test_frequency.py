@@ -29,6 +29,7 @@ def test_every_column_is_that_of_the_expanded_table(warehouse, table, frequency)
 
 
 @pytest.mark.duckdb_only
+@pytest.mark.every_platform
 def test_diagnose_counts_each_row_by_its_frequency(warehouse, table):
     model = Model(warehouse, table, y="y", **TERMS, frequency="n")
     expected = Textbook(EXPANDED, "y", **TERMS).diagnose() | {"durbin_watson": None}

@@ -148,7 +148,7 @@ def refused(warehouse, case, columns):
         warehouse.rows(sql)
 
 
-@pytest.mark.parametrize("case", few_on_spark(WRONG_INPUTS, *ON_SPARK))
+@pytest.mark.parametrize("case", few_on_spark(WRONG_INPUTS, *ON_SPARK, is_quick=True))
 def test_a_wrong_input_stops_even_a_count(warehouse, tables, case):
     refused(warehouse, case, "count(*)")
 

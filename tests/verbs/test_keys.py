@@ -66,6 +66,7 @@ def test_a_collated_level_of_an_effect_multiplies_no_row(warehouse):
     assert scored is None or sorted(row["x"] for row in scored) == rows["x"]
 
 
+@pytest.mark.every_platform
 def test_collated_groups_and_levels_keep_their_collation_through_two_effects(warehouse):
     """In a balanced panel of 2 by 2, the slope is a ratio of differences in differences."""
     rows = {"g": "gGgG", "unit": "aAbB", "t": "pqPQ"}

@@ -35,6 +35,8 @@ def assert_drawn(rows, frame, steps, level=0.95, offset=0):
     return ordered
 
 
+@pytest.mark.every_platform
+@pytest.mark.slow_on_spark
 def test_fifty_points_span_each_groups_range(model):
     rows = model.ask("line")
     figures = ["x", "x_time", "predicted", *BANDS, "is_extrapolation"]

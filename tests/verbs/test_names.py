@@ -30,6 +30,8 @@ def quoted(name):
     return '"' + name.replace('"', '""') + '"'
 
 
+@pytest.mark.every_platform
+@pytest.mark.slow_on_spark
 def test_awkward_text_in_every_role(warehouse):
     text = EVERYTHING
     y, x, kind, group, weight = (f"{role} {text}" for role in ("y", "x", "kind", "group", "w"))

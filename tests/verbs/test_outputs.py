@@ -121,6 +121,8 @@ def test_identical_rows_are_all_kept(line, verb):
     assert len(line.read(verb, {"price": [2, 2, 2], "units": [3, 3, 3]})) == 3
 
 
+@pytest.mark.every_platform
+@pytest.mark.slow_on_spark
 def test_model_has_one_type_for_every_specification(warehouse, model, line):
     tables = [model.table, line.table]
     if warehouse.name == "duckdb":

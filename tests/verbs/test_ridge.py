@@ -44,7 +44,7 @@ RIDGES = {
 }
 
 
-@pytest.mark.parametrize("options", few_on_spark(RIDGES, "narrow by list"))
+@pytest.mark.parametrize("options", few_on_spark(RIDGES, "narrow by list", is_quick=True))
 def test_ridge_matches_its_closed_form_and_claims_no_inference(warehouse, table, options):
     model = Model(warehouse, table, y="y", **options)
     predictions = model.predict()

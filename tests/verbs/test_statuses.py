@@ -49,6 +49,8 @@ def term(model, sample, name):
 
 
 @pytest.mark.parametrize("verb", ["fit", "coefficients", "predict", "residuals", "evaluate"])
+@pytest.mark.every_platform
+@pytest.mark.slow_on_spark
 def test_every_verb_reports_the_first_status_that_applies_and_no_nan(model, verb):
     result = model.fit if verb == "fit" else model.read(verb).to_pylist()
     assert {(row["sample"], row["fit_status"]) for row in result} == {

@@ -109,6 +109,7 @@ class TestEveryFormat:
         assert got["n_dropped"] == [fit.n_dropped for fit in EXACT]
 
 
+@pytest.mark.every_platform
 def test_an_absorbed_fit_of_format_2_keeps_its_residuals(warehouse):
     query = ABSORBED.call("residuals", released("absorbed_fit", 2), SAMPLE, group_by="g")
     got = warehouse.rows(f"{query} where y is not null order by id")

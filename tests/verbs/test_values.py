@@ -21,6 +21,7 @@ MISSING = [None, "", "  ", "\t", "NA", "na", "N/A", "n/a", "NULL", "Null", "NaN"
 SPELLINGS = {"1": 1, " 2.5 ": 2.5, "-3": -3, "+4": 4, "5e-1": 0.5, ".25": 0.25, "007": 7, "8.": 8}
 
 
+@pytest.mark.every_platform
 def test_numbers_text_and_times_side_by_side_in_any_time_zone(warehouse):
     """The times span a change to summer time, and the integers overflow when squared."""
     random = np.random.default_rng(3)
@@ -132,6 +133,7 @@ def parsed(warehouse, texts):
     return {row["cell"]: row["n"] for row in rows}
 
 
+@pytest.mark.every_platform
 def test_parse_number_follows_the_verbs_rules(warehouse):
     numbers = SPELLINGS | nulls(*MISSING, "inf", "-Infinity", "1e999")
     assert parsed(warehouse, list(numbers)) == numbers

@@ -30,7 +30,7 @@ ERRORS = {
 }
 
 
-@pytest.fixture(scope="module", params=few_on_spark(ERRORS, "clusters"))
+@pytest.fixture(scope="module", params=few_on_spark(ERRORS, "clusters", is_quick=True))
 def fitted(request, warehouse):
     return fit_by_metric(warehouse, **request.param)
 

@@ -107,6 +107,8 @@ def test_the_date_as_predictor(warehouse):
 
 
 @pytest.mark.parametrize("window", [7, pytest.param(None, marks=duckdb_only)])
+@pytest.mark.every_platform
+@pytest.mark.slow_on_spark
 def test_huge_values_leave_no_trace(warehouse, window):
     """Group g has its huge batch at t = g, at full weight or at next to none."""
     rng = random.Random(0)
