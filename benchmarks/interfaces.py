@@ -12,6 +12,7 @@ import dbt_ols
 from benchmarks.cases import ORDINARY, Cases, Compiler, M, coefficients, shape
 from benchmarks.measure import Contender, Job, in_duckdb
 from benchmarks.tables import Table
+from dbt_ols.core.stored import forget_queries
 
 STATSMODELS_SCRIPT = """
 import sys, pandas, statsmodels.formula.api as smf
@@ -45,6 +46,13 @@ def api(sql: Compiler) -> Cases:
                 Contender("statsmodels", _statsmodels, (table,)),
             ],
         )
+    yield (
+        "The same `dbt_ols.fit` again, on 1,000 new rows",
+        [
+            Contender("dbt_ols", _on_new_rows, (True,)),
+            Contender("rendered each time", _on_new_rows, (False,)),
+        ],
+    )
     # DuckDB has no statistics of a frame, and so plans its joins differently.
     panel = replace(ORDINARY, edit="x1, y, g as store, customer % 104 as week")
     on_a_table = coefficients(sql, panel, "on a table", group_by=[], absorb=["store", "week"])
@@ -61,6 +69,18 @@ def _api(table: Table, *effects: str) -> Iterator[Job]:
         lambda: dbt_ols.fit(rows, "y", table.x, absorb=list(effects)).coefficients().df(),
         lambda found: list(found.estimate),
     )
+
+
+@contextmanager
+def _on_new_rows(keeps_sql: bool) -> Iterator[Job]:
+    rows = Table(2000, 1).open().table("t").df()
+
+    def coefficients() -> object:
+        if not keeps_sql:
+            forget_queries()
+        return dbt_ols.fit(rows.sample(1000), "y", "x1").coefficients().df()
+
+    yield Job(coefficients, lambda _: None)
 
 
 @contextmanager

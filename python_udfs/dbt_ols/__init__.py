@@ -7,12 +7,18 @@ from dbt_ols.udfs import register
 
 if TYPE_CHECKING:
     from dbt_ols.api.fit import Fit, fit
+    from dbt_ols.api.studies import Study, backtest, event_study
     from dbt_ols.errors import Error
     from dbt_ols.files.file import File
 
-__all__ = ["Error", "File", "Fit", "fit", "register"]
+__all__ = ["Error", "File", "Fit", "Study", "backtest", "event_study", "fit", "register"]
 
-_HOMES = {"Error": "errors", "File": "files.file", "Fit": "api.fit", "fit": "api.fit"}
+_HOMES = {
+    "Error": "errors",
+    "File": "files.file",
+    **dict.fromkeys(["Fit", "fit"], "api.fit"),
+    **dict.fromkeys(["Study", "backtest", "event_study"], "api.studies"),
+}
 
 if not TYPE_CHECKING:
 

@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 from collections.abc import Callable
+from contextvars import ContextVar
 from functools import cache, partial
 from pathlib import Path
 from types import SimpleNamespace
@@ -16,8 +17,8 @@ from dbt_ols.errors import Error, cause
 _HERE = Path(__file__).parent
 # A wheel has the dbt package inside it. An editable install runs from the repository.
 PACKAGE = _HERE / "dbt_package" if (_HERE / "dbt_package").is_dir() else _HERE.parents[1]
-LEVELS = _HERE / "levels.sql"
 
+_RUN: ContextVar[Callable[[str], list[Any]]] = ContextVar("run")
 _MACRO = re.compile(r"\{%-?\s*macro\s+(\w+).*?\{%-?\s*endmacro\s*-?%\}", re.DOTALL)
 
 
@@ -67,6 +68,15 @@ def output_columns() -> dict[str, list[str]]:
     return dict(call("_output_columns"))
 
 
+def looked_up(run: Callable[[str], list[Any]], verb: str, data: str, given: dict[str, Any]) -> Any:
+    """`given["categorical"]`, with the levels that it lacks. `run` gives the rows of a query."""
+    token = _RUN.set(run)
+    try:
+        return call("_with_levels_looked_up", verb, data, given)["categorical"]
+    finally:
+        _RUN.reset(token)
+
+
 def number_in(text: str) -> str:
     """SQL for the number that some text spells by the macros' rules, or NULL."""
     return str(call("_dialect")["functions"]["from_text"].format(text))
@@ -89,7 +99,7 @@ class _Namespace:
 @cache
 def _sources() -> dict[str, str]:
     """Each macro is a template of its own, as in dbt, so only those in use are compiled."""
-    texts = (p.read_text(encoding="utf-8") for p in [*PACKAGE.glob("macros/**/*.sql"), LEVELS])
+    texts = (p.read_text(encoding="utf-8") for p in PACKAGE.glob("macros/**/*.sql"))
     # Jinja exports no name that starts with an underscore.
     return {
         found[1]: f"{found[0]}{{% set exported = {found[1]} %}}"
@@ -107,6 +117,7 @@ def _dbt_context() -> dict[str, object]:
     return {
         "return": _return,
         "execute": True,
+        "run_query": lambda sql: SimpleNamespace(rows=_RUN.get()(sql)),
         "exceptions": SimpleNamespace(raise_compiler_error=_refuse),
         "modules": SimpleNamespace(re=re),
         "var": lambda _name, default=None: default,

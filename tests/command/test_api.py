@@ -110,6 +110,14 @@ def test_a_fit_runs_the_sql_of_the_dbt_model(dbt, sales):
     assert fit.sql == dbt.compile_with_dbt(f"select * from {{{{ {model} }}}}", "view")
 
 
+def test_the_same_fit_of_new_rows_renders_nothing_again(sales, monkeypatch):
+    dbt_ols.fit(sales, "units", "price").coefficients()
+    monkeypatch.setattr(macros, "call", None)
+    rows = sales.head(30)
+    found = dbt_ols.fit(rows, "units", "price").coefficients().df()
+    assert_allclose(found.estimate, np.polyfit(rows.price, rows.units, 1)[::-1])
+
+
 def test_scored_rows_keep_their_order():
     i = np.arange(300_000)
     rows = pd.DataFrame({"g": i * 7919 % 1000, "x": i})

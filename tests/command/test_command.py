@@ -121,7 +121,7 @@ def test_newey_west_errors_follow_the_numbers_order_and_not_the_files(command, s
 def test_missing_standard_errors_get_their_reason_and_remedy(command):
     Path("d.csv").write_text("k,y\na,1\na,2\na,4\nb,6\n")
     text = command.output("fit", "d.csv", "--y", "y", "--categorical", "k", "--std-errors", "hc3")
-    assert re.search(r"status: no_std_errors\n.*alone decides a term. Use classical or hc1", text)
+    assert re.search(r"status: no_std_errors\n.*alone decides a term.*Merge rare levels", text)
 
 
 def test_a_reference_level_holds_in_the_kept_project(command, sales):
@@ -198,7 +198,7 @@ def test_awkward_text_stays_text_in_a_project_that_dbt_builds_alone(command, tmp
     assert_allclose([float(row["estimate"]) for row in slopes], [-1, -2, -3, -4, -5])
     assert {path.name for path in out.iterdir()} == {
         *("README.md", "report.html", "regression.duckdb", "dbt_project.yml", "profiles.yml"),
-        *("models", "macros", "dbt_packages", "packages.yml", "vendor", ".gitignore"),
+        *("models", "dbt_packages", "packages.yml", "vendor", ".gitignore"),
     }
 
     frame.assign(predicted=frame.predicted * 2).iloc[:, ::-1].to_csv(data, index=False)

@@ -14,8 +14,7 @@ import pytest
 import statsmodels.formula.api as smf
 from numpy.testing import assert_allclose
 
-from dbt_ols.report import figures
-from support.command import call, command_fixture  # noqa: F401
+from support.command import call, command_fixture, drawn_fixture, page_text  # noqa: F401
 from support.old_formats import released
 from support.project import PLUGIN, Project
 
@@ -65,19 +64,6 @@ def database(tmp_path_factory):
 def days(database):
     with duckdb.connect(database, read_only=True) as connection:
         return connection.execute("from days").df()
-
-
-@pytest.fixture
-def drawn(monkeypatch):
-    """The figures, as matplotlib holds them: the fit, estimates and residuals, wide then narrow."""
-    seen, to_svg = [], figures._svg
-    monkeypatch.setattr(figures, "_svg", lambda figure: seen.append(figure) or to_svg(figure))
-    return seen
-
-
-def page_text():
-    text = re.sub(r"<[^>]*>", " ", Path("report.html").read_text(encoding="utf-8"))
-    return " ".join(html.unescape(text).split())
 
 
 def in_order(points):
@@ -160,7 +146,7 @@ def test_a_fit_from_the_first_release_needs_its_expressions(command, drawn):
 
 def test_a_first_release_fit_of_one_predictor_is_drawn_and_asks_for_a_refit(command, database):
     command.output("report", database, "--fit", "old_trend", *TREND[2:], "--weights", "w")
-    assert re.search("Observed against predicted.*no figure of its own: .*refit", page_text())
+    assert re.search("no figure of its own: .*refit.*Observed against predicted", page_text())
 
 
 def test_each_cause_of_collinear_is_explained_with_its_groups(command, database):
@@ -229,7 +215,7 @@ def test_a_browser_shows_the_page_and_its_text_as_text(command, database, tmp_pa
             heights: all('svg').map(svg => svg.getBoundingClientRect().height).filter(Boolean),
             letters: all('svg text').map(text => text.getBoundingClientRect())
                 .map(box => box.height).filter(Boolean),
-            labels: all('#fit text, #quality td').map(node => node.textContent),
+            labels: all('#lines-0 text, #quality td').map(node => node.textContent),
             foreign: all('i, script, link, [src], [href]').length,
             overflows: page.documentElement.scrollWidth > width,
         })"></iframe>"""

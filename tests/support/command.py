@@ -3,6 +3,7 @@
 import datetime
 import html
 import json
+import re
 import subprocess
 import sys
 import zipfile
@@ -13,6 +14,7 @@ import pandas as pd
 import pytest
 
 from dbt_ols.command.main import run
+from dbt_ols.report import drawing
 from support.project import REPO
 
 BIN = Path(sys.executable).parent
@@ -47,6 +49,19 @@ class Command:
 def command_fixture(capfd, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     return Command(capfd)
+
+
+@pytest.fixture(name="drawn")
+def drawn_fixture(monkeypatch):
+    """The report's figures, as matplotlib holds them: in the page's order, wide and then narrow."""
+    seen, to_svg = [], drawing.svg
+    monkeypatch.setattr(drawing, "svg", lambda figure: seen.append(figure) or to_svg(figure))
+    return seen
+
+
+def page_text():
+    text = re.sub(r"<[^>]*>", " ", Path("report.html").read_text(encoding="utf-8"))
+    return " ".join(html.unescape(text).split())
 
 
 def call(*arguments, **options):

@@ -1,7 +1,6 @@
 """The verbs as Python. Every figure comes from the macros' SQL, run on DuckDB."""
 
 import html
-import json
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -10,14 +9,20 @@ from typing import Literal
 
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
-from dbt_ols import macros
 from dbt_ols.api import summary
 from dbt_ols.api.data import Data, as_fitted_labels, rows_to_fit, rows_to_score
 from dbt_ols.core import sql
 from dbt_ols.core.interrupts import interrupting
 from dbt_ols.core.rows import Rows
-from dbt_ols.core.specification import Expressions, Levels, Specification, find
-from dbt_ols.core.stored import StoredFit
+from dbt_ols.core.specification import (
+    Curves,
+    Expressions,
+    Interactions,
+    Levels,
+    Specification,
+    find,
+)
+from dbt_ols.core.stored import StoredFit, verb_sql
 from dbt_ols.errors import Error, Option, short_errors
 
 StdErrors = Literal["classical", "hc0", "hc1", "hc2", "hc3", "cluster", "hac"]
@@ -36,12 +41,15 @@ def fit(
     weights: str | None = None,
     categorical: str | Sequence[str] | Levels = (),
     reference: Mapping[str, object] | None = None,
+    interactions: Interactions = (),
+    curves: Curves | None = None,
     absorb: Expressions = (),
     frequency: str | None = None,
     std_errors: StdErrors | None = None,
     cluster: str | Sequence[str] = (),
     order_by: str | None = None,
     lags: int | None = None,
+    df: Literal["effective", "conventional"] | None = None,
     ridge: float | Sequence[float] | Mapping[str, float] | None = None,
     keep_totals: bool = False,
     connection: DuckDBPyConnection | None = None,
@@ -61,12 +69,16 @@ def fit(
         intercept=None if intercept is True else intercept,
         weights=weights,
         categorical=categorical,
+        reference=reference,
+        interactions=interactions,
+        curves=curves,
         absorb=absorb,
         frequency=frequency,
         std_errors=std_errors,
         cluster=cluster,
         order_by=order_by,
         lags=lags,
+        df=df,
         ridge=ridge,
     )
     if not (spec.x or spec.categorical):
@@ -74,8 +86,8 @@ def fit(
     connection = connection or sql.connect()
     with interrupting(connection), short_errors():
         rows = rows_to_fit(connection, data, spec, keep_totals)
-        spec = _with_levels(connection, rows, reference or {})
-        query = f"select * from {macros.call('fit', rows.name, **spec.arguments())}"
+        spec = rows.with_levels(connection)
+        query = f"select * from {verb_sql('fit', rows.name, **spec.arguments())}"
         stored = StoredFit(connection, sql.store(connection, "fit", query), spec)
         return Fit(stored, rows, query)
 
@@ -92,10 +104,13 @@ class Fit:
         """One row per group: the table that the `fit` macro makes."""
         return self._relation(self.stored.in_order(self.stored.table))
 
-    def coefficients(self, level: float = 0.95, adjust: Adjust = None) -> DuckDBPyRelation:
-        """One row per group and term."""
-        options = {} if adjust is None else {"adjust": adjust}
-        return self._ask("coefficients", sql.ascending(["term_index"]), level=level, **options)
+    def coefficients(
+        self, level: float = 0.95, adjust: Adjust = None, details: bool = False
+    ) -> DuckDBPyRelation:
+        """One row per group and term. `details` adds `df_test`, `predictor` and `level`."""
+        return self._ask(
+            "coefficients", ["term_index"], level=level, adjust=adjust, details=details
+        )
 
     def predict(
         self,
@@ -113,6 +128,13 @@ class Fit:
         """Each row of `data`, or of the fitted rows, in its order, with its residual."""
         spec = self.stored.spec.for_reading("y", "weights", "frequency")
         return self._each_row("residuals", data, spec, prefix=prefix)
+
+    def explain(self, data: Data | None = None, *, prefix: str = "") -> DuckDBPyRelation:
+        """What each predictor adds to the prediction for each row of `data`, or fitted row."""
+        spec = self.stored.spec
+        parts = ["baseline", *self._predictors(), *(v.name for v in spec.absorb)]
+        order = _position(sql.identifier(f"{prefix}predictor"), parts)
+        return self._each_row("explain", data, spec.for_reading(), order, prefix=prefix)
 
     def evaluate(
         self,
@@ -139,7 +161,7 @@ class Fit:
 
     def effects(self) -> DuckDBPyRelation:
         """One row per group, absorbed effect and level."""
-        return self._ask("effects", ["effect asc", *sql.natural_order(["level"])])
+        return self._ask("effects", ["effect", "try_cast(level as double)", "level"])
 
     def contrast(
         self, contrasts: Mapping[str, Mapping[str, float]], level: float = 0.95
@@ -154,20 +176,45 @@ class Fit:
         pairs: Literal["reference", "all"] = "reference",
         adjust: Adjust = "holm",
         level: float = 0.95,
+        *,
+        within: str | None = None,
+        scale: Literal["log", "linear"] | None = None,
     ) -> DuckDBPyRelation:
-        """One row per group and pair of levels of the category `by`."""
-        order = sql.natural_order(["reference_level", "compared_level"])
-        return self._ask("compare", order, by=by, pairs=pairs, adjust=adjust, level=level)
+        """One row per group and pair of levels of the category `by`, and level of `within`."""
+        order = self._level_order(within, "within_level")
+        order += self._level_order(by, "reference_level") + self._level_order(by, "compared_level")
+        options = {"by": self._name(by), "within": self._name(within), "scale": scale}
+        return self._ask("compare", order, pairs=pairs, adjust=adjust, level=level, **options)
 
-    def anova(self) -> DuckDBPyRelation:
-        """One row per group and predictor: the test that all its terms are 0."""
-        return self._ask("anova", [_position("predictor", [v.name for v in self.stored.spec.x])])
+    def slopes(
+        self,
+        of: str,
+        by: str | None = None,
+        at: Sequence[object] | None = None,
+        level: float = 0.95,
+    ) -> DuckDBPyRelation:
+        """The change in y per unit of `of`: for each group, level of `by` and value in `at`."""
+        order = [*self._level_order(by, "level"), "x"]
+        return self._ask("slopes", order, of=self._name(of), by=self._name(by), at=at, level=level)
+
+    def anova(self, tests: Mapping[str, Sequence[str]] | None = None) -> DuckDBPyRelation:
+        """One row per group and predictor or name in `tests`: a test that all its terms are 0."""
+        order = _position("predictor", list(map(str, tests or self._predictors())))
+        return self._ask("anova", [order], tests=tests)
 
     def line(
-        self, points: int = 50, ahead: float | str | None = None, level: float = 0.95
+        self,
+        points: int = 50,
+        ahead: float | str | None = None,
+        level: float = 0.95,
+        *,
+        along: str | None = None,
+        by: str | None = None,
     ) -> DuckDBPyRelation:
-        """The fitted line of one numeric predictor and its bands, at even steps."""
-        return self._ask("line", ["x asc"], points=points, ahead=ahead, level=level)
+        """The fitted line and its bands at even steps of `along`, for each level of `by`."""
+        order = [*self._level_order(by, "level"), "x"]
+        names = {"along": self._name(along), "by": self._name(by)}
+        return self._ask("line", order, points=points, ahead=ahead, level=level, **names)
 
     def summary(self, level: float = 0.95) -> str:
         """The table that `print` shows."""
@@ -193,11 +240,24 @@ class Fit:
             f'<iframe sandbox title="Regression report" style="{style}" srcdoc="{page}"></iframe>'
         )
 
+    def _name(self, given: str | None) -> str | None:
+        """A predictor's name in the fit, however it was typed."""
+        found = isinstance(given, str) and find(given, self.stored.spec.x)
+        return found.name if found else given
+
+    def _predictors(self) -> list[str]:
+        spec = self.stored.spec
+        return [*(v.name for v in spec.x), *map(":".join, spec.interactions)]
+
+    def _level_order(self, category: str | None, column: str) -> list[str]:
+        return [self.stored.spec.level_place(str(category), column)] if category else []
+
     def _ask(self, verb: str, order: list[str], **arguments: object) -> DuckDBPyRelation:
-        return self._relation(self.stored.in_order(self.stored.ask(verb, **arguments), *order))
+        query = self.stored.ask(verb, **arguments)
+        return self._relation(self.stored.in_order(query, *sql.ascending(order)))
 
     def _each_row(
-        self, verb: str, data: Data | None, spec: Specification, **arguments: object
+        self, verb: str, data: Data | None, spec: Specification, *order: str, **arguments: object
     ) -> DuckDBPyRelation:
         """Python users line results up by position, and a join may shuffle its rows."""
         given, relabelled = self._given(data, spec)
@@ -207,7 +267,8 @@ class Fit:
         extras = ", ".join([ROW_NUMBER, *(f"{ORIGINAL}{i}" for i in range(len(kept)))])
         originals = {column: f"{ORIGINAL}{i}" for i, column in enumerate(relabelled)}
         columns = f"* exclude ({extras}) {_replacing(originals)}"
-        return self._relation(f"select {columns} from {scored} order by {ROW_NUMBER} asc", given)
+        keys = ", ".join(sql.ascending([ROW_NUMBER, *order]))
+        return self._relation(f"select {columns} from {scored} order by {keys}", given)
 
     def _each_group(
         self, verb: str, data: Data | None, spec: Specification, **arguments: object
@@ -239,32 +300,10 @@ class Fit:
         return replace(spec, weights=Specification.of(weights=weights).weights)
 
 
-def _with_levels(
-    connection: DuckDBPyConnection, rows: Rows, reference: Mapping[str, object]
-) -> Specification:
-    spec = rows.spec
-    unlisted = [v for v in spec.categories if spec.categorical[v.name] is None]
-    first = {}
-    for name, level in reference.items():
-        if not (category := find(name, unlisted)):
-            raise Error(
-                Option("reference"),
-                f" names {name!r}, which is not a category whose levels are looked up. Pass ",
-                Option("categorical", name),
-                ".",
-            )
-        first[category] = str(level).lower() if isinstance(level, bool) else str(level)
-    found = {}
-    for category in unlisted:
-        query = macros.call("levels_query", rows.name, category.sql, first.get(category))
-        found[category.name] = json.loads(connection.execute(query).fetchall()[0][0])
-    return replace(spec, categorical=spec.categorical | found)
-
-
 def _replacing(columns: Mapping[str, str]) -> str:
     items = ", ".join(f"{value} as {column}" for column, value in columns.items())
     return f"replace ({items})" if items else ""
 
 
 def _position(column: str, names: list[str]) -> str:
-    return f"list_position([{sql.literals(names)}], {column}) asc"
+    return f"list_position([{sql.literals(names)}], {column})"

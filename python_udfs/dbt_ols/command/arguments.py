@@ -1,7 +1,9 @@
 """The command line."""
 
 import math
+import re
 from argparse import Action, ArgumentParser, ArgumentTypeError, RawDescriptionHelpFormatter
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -64,6 +66,7 @@ def _fit(command: ArgumentParser) -> None:
     _model(command, needs_y=True)
     add("--categorical", **_repeated("X"), help="a category (repeatable)")
     add("--reference", **_repeated("NAME=LEVEL"), type=_pair, help="a category's baseline")
+    add("--interaction", **_repeated("A:B"), type=_interaction, help="let A's effect vary with B")
     add("--absorb", **_repeated("X"), help="an effect with any number of levels (up to two)")
     add("--frequency", metavar="N", help="the number of rows that each row stands for")
     add("--no-intercept", dest="intercept", action="store_false", help="fit through the origin")
@@ -72,10 +75,22 @@ def _fit(command: ArgumentParser) -> None:
     add("--cluster", **_repeated("C"), help="cluster the standard errors by this (up to two)")
     add("--order-by", metavar="T", help="the time order, for --std-errors hac")
     add("--lags", type=int, metavar="N", help="how far errors are correlated, for --std-errors hac")
+    add("--df", choices=["effective", "conventional"], help="conventional gives R's tests")
     add("--ridge", **_repeated("PENALTY"), type=_penalty, help="one penalty, or one per --x")
     add("--keep-totals", action="store_true", help="fit rows that are labelled as totals")
     add("--format", choices=["table", "csv", "json"], default="table", help="default: table")
+    add("--details", action="store_true", help="add df_test, predictor and level to csv or json")
     add("--out", type=Path, metavar="DIR", help="keep a dbt project and report.html here")
+
+    add = command.add_argument_group("curves, each repeatable").add_argument
+    for key, value, summary in (
+        ("degree", "N", "powers up to N: spend=2"),
+        ("center", "POINT", "what the powers are taken about: year=2020"),
+        ("knots", "POINTS", "a smooth curve: spend=0,2000,6000"),
+        ("bends", "POINTS", "a change of slope at each: day=2025-06-01"),
+        ("cycles", "PERIOD:PAIRS", "seasons: day=1year:3,7days:2"),
+    ):
+        add(f"--{key}", **_repeated(f"X={value}"), type=partial(_curve, key), help=summary)
 
     add = command.add_argument_group("reading CSV and Excel").add_argument
     add("--delimiter", metavar="CHAR", help=r"default: whichever of , ; \t | is in the header")
@@ -119,6 +134,30 @@ def _pair(text: str) -> tuple[str, str]:
     if not (name and equals):
         raise ArgumentTypeError(f"{text!r} is not NAME=LEVEL, such as region=north")
     return name, level
+
+
+def _interaction(text: str) -> list[str]:
+    names = re.split(r"(?<!:):(?!:)", text)  # :: is a cast
+    if len(names) != 2 or not all(names):
+        raise ArgumentTypeError(f"{text!r} is not two names, such as price:region")
+    return [name.strip() for name in names]
+
+
+def _curve(key: str, text: str) -> tuple[str, object]:
+    """A predictor's name, and the value of `key` in its curve. The macros check the value."""
+    name, _, given = text.rpartition("=")
+    if not (name and given):
+        raise ArgumentTypeError(f"{text!r} lacks a predictor or a value. Write NAME=VALUE")
+    items = [item.strip() for item in given.split(",")]
+    if key == "cycles":
+        periods = (item.partition(":") for item in items)
+        return name, {period: _value(pairs or "1") for period, _, pairs in periods}
+    return name, _value(given) if key in ("degree", "center") else list(map(_value, items))
+
+
+def _value(text: str) -> object:
+    number = _number(text)
+    return text if not math.isfinite(number) else int(number) if number.is_integer() else number
 
 
 def _level(text: str) -> float:

@@ -13,12 +13,13 @@ from dbt_ols.command.project import build_project
 from dbt_ols.command.signals import SIGNALS
 from dbt_ols.core import sql
 from dbt_ols.core.interrupts import interrupting
+from dbt_ols.core.specification import spelling
 from dbt_ols.errors import Error, Option
 from dbt_ols.files.file import File
 
 PASSED_ON = (
     *("y", "x", "group_by", "intercept", "weights", "categorical", "absorb", "frequency"),
-    *("std_errors", "cluster", "order_by", "lags", "keep_totals"),
+    *("std_errors", "cluster", "order_by", "lags", "df", "keep_totals"),
 )
 
 
@@ -38,6 +39,8 @@ def run(args: Namespace) -> str:
                 file,
                 **{name: getattr(args, name) for name in PASSED_ON},
                 reference=reference,
+                interactions=args.interaction,
+                curves=_curves(args),
                 ridge=args.ridge[0] if len(args.ridge) == 1 else args.ridge or None,
                 connection=connection,
             )
@@ -45,13 +48,24 @@ def run(args: Namespace) -> str:
         if root:
             with progress("Building the project"):
                 fit.report(root / "report.html", args.level)
-                build_project(root, fit, reference, args.level)
+                build_project(root, fit, args.level, args.details)
             print(f"Wrote the project and {args.out / 'report.html'}", file=sys.stderr)
     return text
+
+
+def _curves(args: Namespace) -> dict[str, dict[str, object]]:
+    curves: dict[str, dict[str, object]] = {}
+    for key in ("degree", "center", "knots", "bends", "cycles"):
+        for name, value in getattr(args, key):
+            curve = curves.setdefault(spelling(name), {})
+            if key in curve:
+                raise Error(Option(key), f" names {name!r} twice. List its values with commas.")
+            curve[key] = value
+    return curves
 
 
 def _printed(fit: api.Fit, args: Namespace) -> str:
     if args.format == "table":
         return fit.summary(args.level)
     write = {"csv": formats.as_csv, "json": formats.as_json}[args.format]
-    return write(fit.coefficients(args.level))
+    return write(fit.coefficients(args.level, details=args.details))

@@ -10,16 +10,16 @@ from pathlib import Path
 from dbt_ols import macros
 from dbt_ols.api.fit import Fit
 from dbt_ols.command.jinja import jinja_text, jinja_value
-from dbt_ols.core.specification import Specification, find
 from dbt_ols.core.sql import column_types, literal
 from dbt_ols.errors import Error
 
 TEMPLATE = Path(__file__).parent / "template"
 VIEW = "{{ config(materialized='view') }}\n\n"
 COPY = "observations.parquet"
+LONGEST_CALL = 60  # characters; a longer one has an argument to a line
 
 
-def build_project(root: Path, fit: Fit, reference: Mapping[str, str], level: float) -> None:
+def build_project(root: Path, fit: Fit, level: float, details: bool) -> None:
     """Fill the folder `root`, and have dbt build its database."""
     shutil.copytree(TEMPLATE, root, dirs_exist_ok=True, copy_function=shutil.copyfile)
     # `dbt deps` empties dbt_packages, so packages.yml must name a copy outside it.
@@ -30,26 +30,21 @@ def build_project(root: Path, fit: Fit, reference: Mapping[str, str], level: flo
 
     # `residuals` adds columns to the data's own, and refuses to hide one.
     columns = {name.lower() for name in column_types(fit.stored.connection, fit.rows.name)}
-    prefix = ["prefix='model_'"] if columns & set(macros.output_columns()["residuals"]) else []
+    prefix = {"prefix": "model_"} if columns & set(macros.output_columns()["residuals"]) else {}
     spec = fit.stored.spec
-    shared = spec.for_reading("y", "weights", "frequency")
-    only_fit = [
-        f"{name}={jinja_value(value)}"
-        for name, value in spec.arguments().items()
-        if name not in shared.arguments()
-    ]
-    fitted, rows = "ref('fit')", "ref('observations')"
+    # The levels are looked up again on each run, since the file may have gained one.
+    arguments = spec.arguments() | (
+        {"categorical": list(spec.categorical)} if spec.categories else {}
+    )
+    shown = {"level": level} | ({"details": True} if details else {})
     files = {
-        "macros/levels.sql": macros.LEVELS.read_text(encoding="utf-8"),
-        "macros/specification.sql": _specification_macro(shared, reference),
         "models/observations.sql": _observations(root, fit),
-        "models/fit.sql": _model("fit", rows, *only_fit, "**specification()"),
-        "models/coefficients.sql": _model("coefficients", fitted, f"level={level}"),
-        "models/residuals.sql": VIEW
-        + _model("residuals", fitted, rows, *prefix, "**specification()"),
+        "models/fit.sql": _model("fit", ["observations"], arguments),
+        "models/coefficients.sql": _model("coefficients", ["fit"], shown),
+        "models/residuals.sql": VIEW + _model("residuals", ["fit", "observations"], prefix),
     }
     if spec.absorb:
-        files["models/effects.sql"] = _model("effects", fitted)
+        files["models/effects.sql"] = _model("effects", ["fit"], {})
     for name, text in files.items():
         (root / name).parent.mkdir(exist_ok=True)
         (root / name).write_text(text, encoding="utf-8")
@@ -63,25 +58,13 @@ def _observations(root: Path, fit: Fit) -> str:
     return f"-- A copy of the rows that were fitted.\nselect * from read_parquet('{COPY}')\n"
 
 
-def _model(verb: str, *arguments: str) -> str:
-    return "select * from {{ " + f"dbt_ols.{verb}({', '.join(arguments)})" + " }}\n"
-
-
-def _specification_macro(spec: Specification, reference: Mapping[str, str]) -> str:
-    arguments = {name: jinja_value(value) for name, value in spec.arguments().items()}
-    first = {find(name, spec.categories): [level] for name, level in reference.items()}
-    lookups = (
-        f"{jinja_value(v.name)}: levels({', '.join(map(jinja_value, [v.sql, *first.get(v, [])]))})"
-        for v in spec.categories
-    )
-    if spec.categories:
-        arguments["categorical"] = "{" + ", ".join(lookups) + "}"
-    return (
-        "{#- What is fitted. Each verb is passed these arguments, so that they all agree. -#}\n"
-        "{% macro specification() %}\n  {% do return({\n"
-        + "".join(f"    '{name}': {value},\n" for name, value in arguments.items())
-        + "  }) %}\n{% endmacro %}\n"
-    )
+def _model(verb: str, models: list[str], arguments: Mapping[str, object]) -> str:
+    items = [f"ref('{name}')" for name in models]
+    items += [f"{name}={jinja_value(value)}" for name, value in arguments.items()]
+    listed = ", ".join(items)
+    if len(listed) > LONGEST_CALL:
+        listed = "".join(f"\n    {item}," for item in items) + "\n"
+    return "select * from {{ " + f"dbt_ols.{verb}({listed})" + " }}\n"
 
 
 def _run_dbt(root: Path) -> None:

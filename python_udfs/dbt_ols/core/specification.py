@@ -1,21 +1,26 @@
 """What to fit: the arguments as they were typed, and then as SQL on the columns of the data."""
 
 import datetime
+import re
 import unicodedata
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
 from typing import Any, Self
 
 import duckdb
 
 from dbt_ols import macros
 from dbt_ols.core import expressions
-from dbt_ols.core.sql import Connection, column_types, identifier, quoted
+from dbt_ols.core.sql import Connection, column_types, identifier, literals, quoted
 from dbt_ols.errors import Error, Option, cause
 
 Expressions = str | Sequence[str] | Mapping[str, str]
 Levels = Mapping[str, Iterable[object] | None]
+Interactions = Sequence[Sequence[str]]
+Curves = Mapping[str, Mapping[str, object]]
 
+TERM_OPTIONS = ("reference", "interactions", "curves")
 STUDIES = ("backtest", "event_study")
 WRONG_SQL = (duckdb.ParserException, duckdb.BinderException, duckdb.CatalogException)
 SHORTEST_NUMERIC_NAME = 3  # beside a column, 2 is a number even if a column is called 2
@@ -57,25 +62,36 @@ class Specification:
     frequency: Variable | None = None
     order_by: Variable | None = None
     categorical: dict[str, list[object] | None] = field(default_factory=dict)
+    reference: dict[str, object] = field(default_factory=dict)
+    interactions: list[list[str]] = field(default_factory=list)
+    curves: dict[str, dict[str, object]] = field(default_factory=dict)
     options: dict[str, Any] = field(default_factory=dict)
     verb: str = "fit"
     is_resolved: bool = False
 
     @classmethod
-    def of(cls, categorical: str | Sequence[str] | Levels | None = None, **given: Any) -> Self:
+    def of(cls, verb: str = "fit", /, **given: Any) -> Self:
         """From the keyword arguments of `fit`."""
+        categorical = given.pop("categorical", None)
         single = {n: _one(n, given.pop(n, None)) for n in ("y", "weights", "frequency", "order_by")}
         lists = {n: _many(n, given.pop(n, None)) for n in ("x", "group_by", "absorb", "cluster")}
         if not isinstance(categorical, Mapping):
             categorical = {v.sql: None for v in _many("categorical", categorical)}
         levels = {name: _listed(name, values) for name, values in categorical.items()}
-        roles: dict[str, Any] = single | lists
+        terms = {n: plain(given.pop(n)) for n in TERM_OPTIONS if n in given}
+        roles: dict[str, Any] = single | lists | {n: value for n, value in terms.items() if value}
         options = {name: plain(value) for name, value in given.items() if value is not None}
-        return cls(**roles, categorical=levels, options=options)
+        return cls(**roles, categorical=levels, options=options, verb=verb)
 
     @property
     def response(self) -> str:
         return self.y.name if self.y else "y"
+
+    @property
+    def is_logarithm(self) -> bool:
+        """Whether the whole of y is one."""
+        tokens = [token.lower() for token in expressions.tokens(self.y.sql)] if self.y else []
+        return bool(tokens and macros.call("_log_base", tokens))
 
     @property
     def categories(self) -> list[Variable]:
@@ -98,6 +114,13 @@ class Specification:
     @property
     def groups(self) -> list[str]:
         return [group.name for group in self.group_by]
+
+    def level_place(self, name: str, column: str) -> str:
+        """SQL for the place of a column's label among the levels of the category `name`."""
+        name = category.name if (category := find(name, self.categories)) else name
+        labels = macros.call("_labels", self.categorical.get(name) or [])
+        first = macros.call("_labels", [self.reference.get(name)])
+        return f"list_position([{literals([*first, *labels])}]::varchar[], {column})"
 
     def reads(self, columns: Collection[str]) -> list[str]:
         read = {column for v in self.variables for column in v.reads(columns)}
@@ -123,6 +146,7 @@ class Specification:
             "y": self.y and self.y.sql,
             **{role: {v.name: v.sql for v in getattr(self, role)} for role in ("x", "group_by")},
             "categorical": self.categorical,
+            **{name: getattr(self, name) for name in TERM_OPTIONS},
             "absorb": {v.name: v.sql for v in self.absorb},
             "weights": self.weights and self.weights.sql,
             "frequency": self.frequency and self.frequency.sql,
@@ -160,6 +184,7 @@ class Specification:
             frequency=self.frequency and _resolve(self.frequency, columns),
             order_by=self.order_by and _resolve(self.order_by, columns),
             categorical=categorical,
+            **{option: _with_names(getattr(self, option), x) for option in TERM_OPTIONS},
             is_resolved=True,
         )
         spec.refuse_twins(columns)
@@ -191,6 +216,11 @@ class UnknownColumnError(Error):
         problem = f"{text!r} is not a column"
         if fault:
             problem += f", nor a valid expression ({fault.rstrip('.!')})"
+        if len(pair := re.split(r"\s*(?<!:):(?!:)\s*", text)) == 2:
+            remedy = Option("interactions", [pair])
+            return Error(
+                f"{text!r} is not a column. Give each in ", Option("x"), ", and pass ", remedy, "."
+            )
         lower = text.lower()
         awkward = [
             column
@@ -213,6 +243,16 @@ def spelling(name: str) -> str:
 def find(name: str, variables: Iterable[Variable]) -> Variable | None:
     wanted = spelling(name)
     return next((v for v in variables if wanted in (spelling(v.name), spelling(v.sql))), None)
+
+
+def _with_names(given: Any, x: list[Variable]) -> Any:
+    """A mapping's keys, or the texts in lists, as `x` names them. The macros refuse any other."""
+    if isinstance(given, dict):
+        return {_with_names(name, x): value for name, value in given.items()}
+    if isinstance(given, list):
+        return [_with_names(item, x) for item in given]
+    found = isinstance(given, str) and find(given, x)
+    return found.name if found else given
 
 
 def _added_columns(verb: str) -> set[str]:
@@ -295,8 +335,10 @@ def plain(value: Any) -> Any:
     """An argument as the macros take it: NumPy's values become Python's, and a date its text."""
     if isinstance(value, Mapping):
         return {plain(key): plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple | range):
-        return list(map(plain, value))
     if hasattr(value, "tolist"):
         return plain(value.tolist())
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        return list(map(plain, value))
+    if isinstance(value, Decimal):
+        return float(value)
     return str(value) if isinstance(value, datetime.date) else value

@@ -1,5 +1,6 @@
 """DuckDB connections, and any text as SQL that means that text and nothing more."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -18,14 +19,22 @@ _NUMBERS = count(1)
 
 
 def connect(database: Path | None = None) -> Connection:
-    """An empty database in memory, or a file that cannot be changed. Neither uses the network."""
-    connection = duckdb.connect(
-        database or ":memory:",
-        read_only=database is not None,
-        config={"autoinstall_known_extensions": False},
-    )
+    """A connection in UTC: to a file that cannot be changed, or for temporary tables in memory."""
+    connection = _open(database) if database else _in_memory(os.getpid()).cursor()
     connection.execute("set TimeZone = 'UTC'; set enable_progress_bar = false")
     return connection
+
+
+@cache
+def _in_memory(_process: int) -> Connection:
+    """Starting a database takes a tenth of a small fit. A forked process needs its own."""
+    return _open(None)
+
+
+def _open(database: Path | None) -> Connection:
+    """It does not use the network."""
+    config: dict[str, Any] = {"autoinstall_known_extensions": False}
+    return duckdb.connect(database or ":memory:", read_only=database is not None, config=config)
 
 
 def new_name(purpose: str) -> str:

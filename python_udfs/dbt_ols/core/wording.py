@@ -5,15 +5,16 @@ import re
 from dbt_ols.core.specification import Specification, Variable
 from dbt_ols.core.sql import Row
 
+FEW_UNITS = 10
 STATUSES = {
     "no_rows": "No row has all the values that the model needs, so nothing was fitted.",
     "too_few_rows": "There are too few rows, or clusters, to tell how certain the estimates are.",
     "collinear": "A term is constant, or follows from earlier ones, so it was left out of the fit.",
     "perfect_fit": "The model meets every point exactly, so there is no scatter to test against.",
     "no_std_errors": (
-        "The estimates hold, but this kind of standard error cannot be computed for them: one row"
-        " or cluster alone decides a term. Use classical or hc1 errors, merge rare levels, or"
-        " cluster by something that is not a predictor."
+        "The estimates hold, but one row, cluster or stretch of time alone decides a term, so"
+        " nothing shows how much it would vary. Merge rare levels, get more such units, or read"
+        " that estimate without a test."
     ),
     "not_converged": (
         "The two absorbed effects are too loosely linked to be told apart, so there are no figures."
@@ -33,13 +34,50 @@ def explanation(fit: Row) -> str | None:
     return STATUSES.get(fit["fit_status"])
 
 
+def unit_noun(spec: Specification) -> str | None:
+    """What a term's degrees of freedom count, if it has its own."""
+    kind = "cluster" if spec.cluster else str(spec.options.get("std_errors", "classical")).lower()
+    if kind == "classical" or spec.options.get("df") == "conventional":
+        return None
+    return {"cluster": "cluster", "hac": "independent period"}.get(kind, "row")
+
+
+def few_units(spec: Specification, terms: list[Row]) -> list[str]:
+    """A sentence for the terms that rest on one unit, and one for those that rest on a few."""
+    noun, sentences = unit_noun(spec), []
+    units = {t["term"]: t["df_test"] + 1 for t in terms if t.get("df_test") is not None}
+    alone = [t["term"] for t in terms if t["estimate"] is not None and t["std_error"] is None]
+    # Where several terms have no error and none has one, the cause may be any one of them.
+    if noun and alone and terms[0]["fit_status"] == "no_std_errors" and (units or len(alone) == 1):
+        rest, it = ("rests", "it has") if len(alone) == 1 else ("each rest", "they have")
+        sentences.append(f"{_some(alone)} {rest} on one {noun}, so {it} no test.")
+    if few := [name for name in units if units[name] <= FEW_UNITS]:
+        counts = dict.fromkeys(str(pick(units[name] for name in few)) for pick in (min, max))
+        rest, its = (
+            ("rests", "its interval is") if len(few) == 1 else ("rest", "their intervals are")
+        )
+        sentences.append(
+            f"{_some(few)} {rest} on about {' to '.join(counts)} {noun}s, so {its} wide to allow"
+            " for that."
+        )
+    return sentences
+
+
+def _some(names: list[str]) -> str:
+    quoted = [f"`{name}`" for name in names]
+    *first, last = quoted if len(names) <= 4 else [*quoted[:3], f"{len(names) - 3} other terms"]
+    return f"{', '.join(first)} and {last}" if first else last
+
+
 def title(spec: Specification) -> str:
     """The formula, and each option that changes what the figures mean."""
     options = spec.options
     kind, ridge = str(options.get("std_errors", "")).lower(), options.get("ridge")
     penalties = " ".join(map(str, ridge)) if isinstance(ridge, list | tuple) else ridge
+    parts = [f"curve({v.name})" if v.name in spec.curves else v.name for v in spec.x]
+    parts += [":".join(pair) for pair in spec.interactions]
     notes = [
-        f"{spec.response} ~ {_names(spec.x, ' + ')}",
+        f"{spec.response} ~ {' + '.join(parts)}",
         spec.absorb and f"absorbing {_names(spec.absorb)}",
         not has_intercept(spec) and "no intercept",
         spec.weights and f"weighted by {spec.weights.name}",
@@ -47,13 +85,14 @@ def title(spec: Specification) -> str:
         spec.cluster and f"standard errors clustered by {_names(spec.cluster)}",
         kind == "hac" and f"Newey-West standard errors over {options.get('lags')} lags",
         kind not in ("", "hac", "cluster") and not spec.cluster and f"{kind} standard errors",
+        options.get("df") == "conventional" and "conventional degrees of freedom",
         ridge is not None and f"ridge {penalties}",
     ]
     return ", ".join(str(note) for note in notes if note)
 
 
-def _names(variables: list[Variable], between: str = " and ") -> str:
-    return between.join(v.name for v in variables)
+def _names(variables: list[Variable]) -> str:
+    return " and ".join(v.name for v in variables)
 
 
 def has_intercept(spec: Specification) -> bool:

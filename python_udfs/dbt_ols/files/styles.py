@@ -54,7 +54,7 @@ def _decimal(connection: Connection, every_cell: str, file: File, delimiter: str
 
 def _date_format(connection: Connection, every_cell: str, file: File) -> str | None:
     """The one that reads the most of the cells that are dates in no usual form."""
-    usual = (cells.parsed("cell", kind, file) for kind in ("number", "timestamp"))
+    usual = cells.parsed("cell", "number", file), cells.parsed("cell", "timestamp", file)
     is_other = " and ".join([r"regexp_matches(cell, '\d\d')", *(f"{u} is null" for u in usual)])
     others = f"(from {every_cell} where {is_other} and length(cell) between 6 and 30)"
     [(example,)] = connection.execute(f"select min(cell) from {others}").fetchall()

@@ -20,13 +20,15 @@ from dbt_ols.core.sql import (
 )
 from dbt_ols.core.sql import store as store_temporarily
 from dbt_ols.core.stored import StoredFit
+from dbt_ols.core.wording import few_units
 from dbt_ols.errors import cause
 
 MAX_PANELS = 12
 MAX_POINTS = 1000  # per panel
 MAX_TABLE_GROUPS = 100
 MAX_NAMED_GROUPS = 10  # per status
-LINE_POINTS = 61
+MAX_LINE_FIGURES = 6
+LINE_POINTS, CURVE_POINTS, CYCLE_POINTS = 61, 201, 1001
 
 # The report's own columns travel through the verbs beside the user's.
 PREFIX, PLACE, LABEL = "dbt_ols_", "dbt_ols_place", "dbt_ols_label"
@@ -34,12 +36,11 @@ PREFIX, PLACE, LABEL = "dbt_ols_", "dbt_ols_place", "dbt_ols_label"
 
 @dataclass
 class Panel:
-    """One group. `points` has x, observed, predicted and residual; `line` has the verb's rows."""
+    """One group. `points` has x, level, observed, predicted and residual."""
 
     fit: Row
     n_rows: int
     points: list[Row]
-    line: list[Row]
 
 
 @dataclass
@@ -51,6 +52,24 @@ class Answer:
 
 
 @dataclass
+class Lines:
+    """The rows of `line` along a numeric predictor, and by any category."""
+
+    along: str
+    by: str | None
+    is_time: bool
+    rows: list[Row]
+    refusal: str | None
+
+    @property
+    def levels(self) -> list[str]:
+        return list(dict.fromkeys(row["level"] for row in self.rows))
+
+    def of(self, panel: Panel) -> list[Row]:
+        return [row for row in self.rows if row[PLACE] == panel.fit[PLACE]]
+
+
+@dataclass
 class Content:
     statuses: list[Row]  # one per explanation: its counts, and some groups as `examples`
     fits: list[Row]  # the largest groups, each with its label and its terms
@@ -58,9 +77,8 @@ class Content:
     diagnoses: Answer
     comparisons: dict[str, Answer]  # by category
     effects: list[Row]  # one per drawn group and absorbed effect
-    has_line: bool
-    line_refusal: str | None
-    x_is_time: bool
+    lines: list[Lines]
+    has_points_on_line: bool  # the model has nothing but what its one figure of lines shows
     y_is_time: bool
     time_order: str | None
 
@@ -74,6 +92,22 @@ def gather(fit: StoredFit, data: str, level: float) -> Content:
         queries.drop_tables()
 
 
+def _lines_to_draw(spec: Specification) -> list[tuple[Variable, Variable | None]]:
+    """Each number with a category that it interacts with, each other curve, or the only number."""
+    numbers = {v.name: v for v in spec.x if v not in spec.categories}
+    categories = {v.name: v for v in spec.categories}
+    pairs = [
+        (numbers[along], categories[by])
+        for pair in spec.interactions
+        for along, by in (pair, pair[::-1])
+        if along in numbers and by in categories
+    ]
+    if len(numbers) == 1 and len(categories) <= 1 and not spec.absorb:
+        return [(along, next(iter(spec.categories), None)) for along in numbers.values()]
+    curves = [numbers[name] for name in spec.curves if all(name != v.name for v, _ in pairs)]
+    return [*pairs, *((curve, None) for curve in curves)][:MAX_LINE_FIGURES]
+
+
 class _Queries:
     def __init__(self, fit: StoredFit, data: str, level: float) -> None:
         self.fit, self.spec, self.data, self.level = fit, fit.spec, data, level
@@ -83,21 +117,17 @@ class _Queries:
     def content(self) -> Content:
         spec = self.spec
         self._rank_groups()
-        has_line = len(spec.x) == 1 and not spec.categorical and not spec.absorb
         times = [v for v in spec.x if v not in spec.categories and self._is_time(v)]
         order = spec.order_by or next(iter(times), None)
 
         fits = self._fits()
-        samples = self._samples(spec.x[0] if has_line else None)
-        line = self._line(samples) if has_line else Answer([])
+        wanted = _lines_to_draw(spec)
+        is_whole = len(wanted) == 1 and set(spec.x) <= set(wanted[0]) and not spec.absorb
+        samples = self._samples(*(wanted[0] if is_whole else (None, None)))
+        lines = [self._lines(along, by, samples if is_whole else None) for along, by in wanted]
         drawn = {row[PLACE]: row for row in self._fetch(f"from {samples}")}
         panels = [
-            Panel(
-                row,
-                drawn[place]["n_rows"],
-                drawn[place]["points"],
-                [point for point in line.rows if point[PLACE] == place],
-            )
+            Panel(row, drawn[place]["n_rows"], drawn[place]["points"])
             for row in fits
             if (place := row[PLACE]) in drawn
         ]
@@ -108,9 +138,8 @@ class _Queries:
             self._diagnoses(order),
             {category.name: self._comparison(category.name) for category in spec.categories},
             self._effects() if spec.absorb else [],
-            has_line=has_line and not line.refusal,
-            line_refusal=line.refusal,
-            x_is_time=spec.x[0] in times,
+            lines=lines,
+            has_points_on_line=is_whole and bool(lines[0].rows),
             y_is_time=bool(spec.y and self._is_time(spec.y)),
             time_order=order.name if order else None,
         )
@@ -173,15 +202,15 @@ class _Queries:
 
     def _fits(self) -> list[Row]:
         listed = self._keyed(self.listed)
-        coefficients = listed.ask("coefficients", level=self.level)
+        coefficients = listed.coefficients(self.level)
         terms = self._in_order(coefficients, MAX_TABLE_GROUPS, "term_index")
         fits = self._in_order(f"(select * exclude (_model) from {listed.table})", MAX_TABLE_GROUPS)
-        return [
-            row | {"label": row[LABEL], "terms": [t for t in terms if t[PLACE] == row[PLACE]]}
-            for row in fits
-        ]
+        for row in fits:
+            own = [term for term in terms if term[PLACE] == row[PLACE]]
+            row |= {"label": row[LABEL], "terms": own, "few_units": few_units(self.spec, own)}
+        return fits
 
-    def _samples(self, x: Variable | None) -> str:
+    def _samples(self, x: Variable | None, by: Variable | None) -> str:
         """A table with a sample of each panel's usable rows, which is the same each time."""
         spec = self.spec.for_reading("y", "weights", "frequency")
         residuals = self.listed.score("residuals", self._drawn_rows(), spec, prefix=PREFIX)
@@ -192,11 +221,12 @@ class _Queries:
         return self._store(f"""
             select {PLACE}, count(*) as n_rows, median(weight) as weight,
                 min_by(
-                    struct_pack(x, observed := predicted + residual, predicted, residual),
+                    struct_pack(x, level, observed := predicted + residual, predicted, residual),
                     lot, {MAX_POINTS}
                 ) as points
             from (
                 select {PLACE}, {self._position(x) if x else 0} as x, {weight} as weight,
+                    {self._level(by) if by else 0} as level,
                     {PREFIX}predicted as predicted, {PREFIX}residual as residual,
                     hash(row_number() over ()) as lot
                 from {residuals}
@@ -210,11 +240,26 @@ class _Queries:
         sql = enclosed(variable.sql)
         return f"epoch({sql}) / 86400" if self._is_time(variable) else f"try_cast({sql} as double)"
 
-    def _line(self, samples: str) -> Answer:
-        line = self._keyed(self.listed).ask("line", points=LINE_POINTS, level=self.level)
-        answer = self._answer(line, "x")
-        if answer.refusal or not self.spec.weights:
-            return answer
+    def _level(self, category: Variable) -> str:
+        """As `line` spells it: the level 2 is not 2.0."""
+        text = f"cast({enclosed(category.sql)} as varchar)"
+        is_number = self._type(category).startswith(("DOUBLE", "FLOAT", "DECIMAL"))
+        return rf"regexp_replace({text}, '(\.\d*[1-9])0+$|\.0+$', '\1')" if is_number else text
+
+    def _lines(self, along: Variable, by: Variable | None, samples: str | None) -> Lines:
+        """With `samples`, the observations are drawn too, and so is the band for a new one."""
+        curve = self.spec.curves.get(along.name, {})
+        points = CYCLE_POINTS if "cycles" in curve else CURVE_POINTS if curve else LINE_POINTS
+        named = {"along": along.name, "by": by and by.name} if len(self.spec.x) > 1 else {}
+        line = self._keyed(self.listed).ask("line", points=points, level=self.level, **named)
+        answer = self._answer(line, *([self.spec.level_place(by.name, "level")] if by else []), "x")
+        if answer.rows and samples and self.spec.weights and not by:
+            answer = Answer(self._at_median_weight(line, samples))
+        return Lines(
+            along.name, by.name if by else None, self._is_time(along), answer.rows, answer.refusal
+        )
+
+    def _at_median_weight(self, line: str, samples: str) -> list[Row]:
         placed = self._placed(line, MAX_PANELS)
         # A prediction band depends on the weight, so it is drawn for the group's median.
         [term] = self.spec.x
@@ -223,6 +268,7 @@ class _Queries:
             x=[Variable(term.name, identifier(term.name))],
             group_by=list(map(Variable, self.spec.groups, self.keys)),
             weights=Variable("weight", f"{PREFIX}weight"),
+            curves=self.spec.curves,
         )
         value = "steps.x_time" if self._is_time(term) else "steps.x"
         if self._type(term).endswith("TIME ZONE"):
@@ -235,7 +281,7 @@ class _Queries:
         )"""
         scored = self.listed.score("predict", steps, ready, level=self.level, prefix=PREFIX)
         columns = f"{PLACE}, columns('^{PREFIX}(x|pred.*|conf.*)$') as '\\1'"
-        return Answer(self._fetch(f"select {columns} from {scored} order by {PREFIX}x asc"))
+        return self._fetch(f"select {columns} from {scored} order by {PREFIX}x asc")
 
     def _diagnoses(self, order: Variable | None) -> Answer:
         spec = replace(self.spec.for_reading("y", "weights", "frequency"), order_by=order)
@@ -245,7 +291,7 @@ class _Queries:
     def _comparison(self, category: str) -> Answer:
         """From the whole fit, since p-values are adjusted over every group."""
         compared = self._keyed(self.fit).ask("compare", by=category, level=self.level)
-        return self._answer(compared, "try_cast(compared_level as double)", "compared_level")
+        return self._answer(compared, self.spec.level_place(category, "compared_level"))
 
     def _answer(self, relation: str, *order: str) -> Answer:
         try:

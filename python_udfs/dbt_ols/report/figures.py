@@ -1,67 +1,21 @@
 """The report's figures, as SVG."""
 
-import io
-import math
-import warnings
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import replace
 
-import matplotlib.style
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
-from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
-from numpy.typing import NDArray
 
 from dbt_ols.core.specification import Specification
 from dbt_ols.core.sql import Row
-from dbt_ols.core.wording import number, percent, printable, r_squared
-from dbt_ols.report.content import MAX_POINTS, Content, Panel
+from dbt_ols.core.wording import number, percent, r_squared
+from dbt_ols.report import drawing
+from dbt_ols.report.content import Content, Lines, Panel
+from dbt_ols.report.drawing import BLUE, GREY, INK, ORANGE, Screen, short, values
 
 MAX_TERMS = 12
-INK, GREY, BLUE, ORANGE = "#1f2933", "#616e7c", "#1f66ad", "#c2570c"
-STYLE = {
-    "text.parse_math": False,  # a name with two dollar signs is still a name
-    "svg.fonttype": "none",  # the browser draws the text, in any script
-    "font.sans-serif": ["DejaVu Sans", "Verdana"],
-    "font.size": 9,
-    "text.color": INK,
-    "axes.titlesize": 9.5,
-    "axes.titlelocation": "left",
-    "axes.edgecolor": "#cbd2d9",
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.grid": True,
-    "axes.axisbelow": True,
-    "grid.color": "#eef1f4",
-    "xtick.color": GREY,
-    "ytick.color": GREY,
-    "figure.labelsize": 10,
-    "figure.constrained_layout.wspace": 0.05,
-    "legend.frameon": False,
-}
-
-
-@dataclass(frozen=True)
-class Screen:
-    """The page has each figure once for each, since text that shrinks with it is unreadable."""
-
-    name: str
-    inches: float
-    most_columns: int
-    most_points: int
-
-    def columns(self, n_panels: int) -> int:
-        wanted = {1: 1, 2: 2, 4: 2}.get(n_panels, 3 if n_panels <= 9 else 4)
-        return min(wanted, self.most_columns)
-
-    def tick_intervals(self, n_panels: int) -> int:
-        return round(1.2 * self.inches / self.columns(n_panels))
-
-
-SCREENS = [Screen("wide", 10, 4, MAX_POINTS), Screen("narrow", 4, 1, 300)]
+LEVEL_COLOURS = [BLUE, ORANGE, "#2f8f5b", "#8e4ec6", "#c62f6b", "#0e8f9e", "#8a6d1a", GREY]
 
 
 def draw(content: Content, spec: Specification, level: float, screen: Screen) -> dict[str, str]:
@@ -70,56 +24,70 @@ def draw(content: Content, spec: Specification, level: float, screen: Screen) ->
         return {}
     panels = [replace(panel, points=panel.points[: screen.most_points]) for panel in content.panels]
     content = replace(content, panels=panels)
-    # The salt keeps the ids of a hidden figure apart from those of the visible one.
-    style = STYLE | {"svg.hashsalt": screen.name}
-    with matplotlib.style.context(["default", style]), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
+    with drawing.styled(screen):
         figures = {
-            "fit": _lines(content, spec, level, screen)
-            if content.has_line
-            else _observed(content, spec, screen),
-            "estimates": _estimates([panel.fit for panel in content.panels], spec, screen),
-            "residuals": _residuals(content, spec, screen),
+            f"lines-{i}": _lines(content, lines, spec, level, screen)
+            for i, lines in enumerate(content.lines)
+            if lines.rows
         }
-        return {name: _svg(figure) for name, figure in figures.items()}
+        if not content.has_points_on_line:
+            figures["fit"] = _observed(content, spec, screen)
+        figures["estimates"] = _estimates([panel.fit for panel in content.panels], spec, screen)
+        figures["residuals"] = _residuals(content, spec, screen)
+        return {name: drawing.svg(figure) for name, figure in figures.items()}
 
 
-def _lines(content: Content, spec: Specification, level: float, screen: Screen) -> Figure:
-    def panel(axes: Axes, group: Panel) -> None:
-        x = _values(group.line, "x")
-        for band, name, alpha in (("pred", "prediction", 0.1), ("conf", "confidence", 0.22)):
-            low, high = (_values(group.line, f"{band}_{side}") for side in ("low", "high"))
-            if np.isfinite(low).any():
-                label = f"{percent(level)} {name} band"
-                axes.fill_between(x, low, high, color=BLUE, alpha=alpha, lw=0, label=label)
-        _points(axes, group, "x", "observed", label="observed")
-        axes.plot(x, _values(group.line, "predicted"), color=BLUE, lw=1.8, label="fitted line")
+def _lines(
+    content: Content, lines: Lines, spec: Specification, level: float, screen: Screen
+) -> Figure:
+    def one_line(axes: Axes, group: Panel) -> None:
+        rows = lines.of(group)
+        if content.has_points_on_line:
+            _band(axes, rows, "pred", BLUE, 0.1, f"{percent(level)} prediction band")
+            _points(axes, group.points, "x", "observed", label="observed")
+        _band(axes, rows, "conf", BLUE, 0.22, f"{percent(level)} confidence band")
+        _line(axes, rows, BLUE, "fitted line")
 
-    times = (content.x_is_time, content.y_is_time)
-    figure = _panels(content, spec, screen, panel, (spec.x[0].name, spec.response), times)
+    def by_level(axes: Axes, group: Panel) -> None:
+        for name, colour in zip(lines.levels, LEVEL_COLOURS, strict=False):
+            rows = [row for row in lines.of(group) if row["level"] == name]
+            _band(axes, rows, "conf", colour, 0.15)
+            if content.has_points_on_line:
+                own = [point for point in group.points if point["level"] == name]
+                _points(axes, own, "x", "observed", colour, len(group.points))
+            _line(axes, rows, colour, short(name))
+
+    labels, times = (lines.along, spec.response), (lines.is_time, content.y_is_time)
+    figure = _panels(content, spec, screen, by_level if lines.by else one_line, labels, times)
     # The bands of one tiny group must not flatten every panel.
-    observed = np.concatenate([_values(group.points, "observed") for group in content.panels])
+    observed = np.concatenate([values(group.points, "observed") for group in content.panels])
     if spread := np.ptp(observed):
         low, high = figure.axes[0].get_ylim()
         figure.axes[0].set_ylim(
             max(low, observed.min() - spread), min(high, observed.max() + spread)
         )
-    entries = {
-        label: handle
-        for axes in figure.axes
-        for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
-    }
-    columns = 4 if screen.most_columns > 1 else 2
-    figure.legend(
-        [*entries.values()][::-1], [*entries][::-1], loc="outside upper right", ncols=columns
-    )
+    drawing.legend(figure, screen)
     return figure
+
+
+def _line(axes: Axes, rows: list[Row], colour: str, label: str) -> None:
+    axes.plot(values(rows, "x"), values(rows, "predicted"), color=colour, lw=1.8, label=label)
+
+
+def _band(
+    axes: Axes, rows: list[Row], kind: str, colour: str, alpha: float, label: str | None = None
+) -> None:
+    low, high = values(rows, f"{kind}_low"), values(rows, f"{kind}_high")
+    if np.isfinite(low).any():
+        axes.fill_between(
+            values(rows, "x"), low, high, color=colour, alpha=alpha, lw=0, label=label
+        )
 
 
 def _observed(content: Content, spec: Specification, screen: Screen) -> Figure:
     def panel(axes: Axes, group: Panel) -> None:
-        _points(axes, group, "predicted", "observed")
-        predicted = _values(group.points, "predicted")
+        _points(axes, group.points, "predicted", "observed")
+        predicted = values(group.points, "predicted")
         ends = [predicted.min(), predicted.max()]
         axes.plot(ends, ends, color=BLUE, lw=1.8)
 
@@ -129,7 +97,7 @@ def _observed(content: Content, spec: Specification, screen: Screen) -> Figure:
 
 def _residuals(content: Content, spec: Specification, screen: Screen) -> Figure:
     def panel(axes: Axes, group: Panel) -> None:
-        _points(axes, group, "predicted", "residual")
+        _points(axes, group.points, "predicted", "residual")
         axes.axhline(0, color=BLUE, lw=1.2)
 
     labels = (f"predicted {spec.response}", "residual")
@@ -141,19 +109,19 @@ def _residuals(content: Content, spec: Specification, screen: Screen) -> Figure:
 def _estimates(fits: list[Row], spec: Specification, screen: Screen) -> Figure:
     """A panel per term, since each has its own unit, and a row per group."""
     names = [term["term"] for term in fits[0]["terms"]][:MAX_TERMS]
-    figure, grid = _grid(screen, len(names), 0.75 + 0.24 * len(fits), sharex=False)
+    figure, grid = drawing.grid(screen, len(names), 0.75 + 0.24 * len(fits), sharex=False)
     for index, (axes, name) in enumerate(zip(grid, names, strict=True)):
         terms = [fit["terms"][index] for fit in fits]
-        estimate, low, high = (_values(terms, c) for c in ("estimate", "conf_low", "conf_high"))
+        estimate, low, high = (values(terms, c) for c in ("estimate", "conf_low", "conf_high"))
         rows = np.arange(len(fits))
         axes.axvline(0, color=GREY, lw=0.8, ls=":")
         axes.hlines(rows, low, high, color=BLUE, lw=1.8)
         axes.plot(estimate, rows, "o", color=BLUE, ms=5)
-        axes.set_title(_short(name, 22), weight="bold")
-        axes.set_yticks(rows, [_short(fit["label"], 20) if spec.groups else "" for fit in fits])
+        axes.set_title(short(name, 22), weight="bold")
+        axes.set_yticks(rows, [short(fit["label"], 20) if spec.groups else "" for fit in fits])
         axes.set_ylim(len(fits) - 0.4, -0.6)
-        _ticks(axes.xaxis, is_time=False, intervals=screen.tick_intervals(len(names)))
-    figure.supylabel(_short(", ".join(spec.groups), 16))
+        drawing.ticks(axes.xaxis, is_time=False, intervals=screen.tick_intervals(len(names)))
+    figure.supylabel(short(", ".join(spec.groups), 16))
     return figure
 
 
@@ -173,15 +141,15 @@ def _panels(
     panel_inches = screen.inches / screen.columns(count)
     is_wide = panel_inches >= 5
     row_inches = {1: 4.2, 2: 3.4}.get(count, 2.4) if is_wide else 2.4
-    figure, grid = _grid(screen, count, height * row_inches, sharex=sharex)
+    figure, grid = drawing.grid(screen, count, height * row_inches, sharex=sharex)
     for axes, panel in zip(grid, content.panels, strict=True):
         draw_panel(axes, panel)
         _title(axes, panel.fit, spec, is_wide=is_wide)
     for axes in grid:
-        _ticks(axes.xaxis, times[0], screen.tick_intervals(count))
-    _ticks(grid[0].yaxis, times[1], 5)
-    figure.supxlabel(_short(labels[0], round(9 * screen.inches)))
-    figure.supylabel(_short(labels[1], 40))
+        drawing.ticks(axes.xaxis, times[0], screen.tick_intervals(count))
+    drawing.ticks(grid[0].yaxis, times[1], 5)
+    figure.supxlabel(short(labels[0], round(9 * screen.inches)))
+    figure.supylabel(short(labels[1], 40))
     return figure
 
 
@@ -203,54 +171,19 @@ def _title(axes: Axes, fit: Row, spec: Specification, *, is_wide: bool) -> None:
     if spec.groups:
         named = f"{spec.groups[0]} = {fit['label']}"
         fits_in = len(spec.groups) == 1 and len(named) <= 22
-        title = _short(named if fits_in else fit["label"], 22)
+        title = short(named if fits_in else fit["label"], 22)
         axes.set_title(title, weight="bold", pad=6 if is_wide else 19)
 
 
-def _grid(
-    screen: Screen, count: int, row_height: float, *, sharex: bool
-) -> tuple[Figure, list[Axes]]:
-    columns = screen.columns(count)
-    rows = math.ceil(count / columns)
-    figure = Figure(figsize=(screen.inches, 0.5 + rows * row_height), layout="constrained")
-    grid = list(figure.subplots(rows, columns, sharex=sharex, sharey=True, squeeze=False).flat)
-    for axes in grid if columns == 1 else []:
-        axes.tick_params(labelbottom=True)  # the last panel's are a long way down
-    for index in range(count, len(grid)):
-        grid[index].remove()
-        grid[index - columns].tick_params(labelbottom=True)
-    return figure, grid[:count]
-
-
-def _points(axes: Axes, panel: Panel, x: str, y: str, label: str | None = None) -> None:
-    size, alpha = (4.5, 0.75) if len(panel.points) <= 200 else (2.2, 0.28)
-    values = _values(panel.points, x), _values(panel.points, y)
-    axes.plot(*values, "o", color=INK, ms=size, alpha=alpha, mew=0, label=label)
-
-
-def _ticks(axis: Axis, is_time: bool, intervals: int) -> None:
-    # A placeholder such as 9999-12-31 takes the axis past the last date that can be named.
-    if is_time and np.abs(axis.get_view_interval()).max() < 1000 * 365:
-        locator = AutoDateLocator(minticks=2, maxticks=6)  # type: ignore[no-untyped-call]
-        axis.set_major_locator(locator)
-        axis.set_major_formatter(ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
-    else:
-        axis.set_major_locator(MaxNLocator(intervals, steps=[1, 2, 5, 10]))
-
-
-def _values(rows: Sequence[Row], name: str) -> NDArray[np.float64]:
-    """NULL becomes NaN, which is not drawn."""
-    return np.array([row[name] for row in rows], dtype=float)
-
-
-def _short(text: str, width: int = 28) -> str:
-    text = printable(text)
-    return text if len(text) <= width else text[: width - 1] + "…"
-
-
-def _svg(figure: Figure) -> str:
-    text = io.StringIO()
-    figure.savefig(
-        text, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"])
-    )
-    return text.getvalue()[text.getvalue().index("<svg") :]
+def _points(
+    axes: Axes,
+    points: list[Row],
+    x: str,
+    y: str,
+    colour: str = INK,
+    n_in_panel: int = 0,
+    label: str | None = None,
+) -> None:
+    size, alpha = (4.5, 0.75) if max(len(points), n_in_panel) <= 200 else (2.2, 0.28)
+    places = values(points, x), values(points, y)
+    axes.plot(*places, "o", color=colour, ms=size, alpha=alpha, mew=0, label=label)

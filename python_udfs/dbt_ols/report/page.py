@@ -8,7 +8,7 @@ from dbt_ols.core import wording
 from dbt_ols.core.interrupts import interrupting
 from dbt_ols.core.stored import StoredFit
 from dbt_ols.errors import Error, short_errors
-from dbt_ols.report import checks, content, figures
+from dbt_ols.report import checks, content, drawing, figures
 
 
 def write(path: Path, fit: StoredFit, data: str, level: float) -> None:
@@ -37,10 +37,11 @@ def render(fit: StoredFit, data: str, level: float) -> str:
     return environment.get_template("page.html").render(
         vars(shown),
         figures={
-            screen.name: figures.draw(shown, fit.spec, level, screen) for screen in figures.SCREENS
+            screen.name: figures.draw(shown, fit.spec, level, screen) for screen in drawing.SCREENS
         },
-        screens=figures.SCREENS,
+        screens=drawing.SCREENS,
         max_terms=figures.MAX_TERMS,
+        max_levels=len(figures.LEVEL_COLOURS),
         checked=[(label, found) for label, found in checked if found],
         wording=wording,
         spec=fit.spec,
