@@ -23,7 +23,7 @@
       'div': '(cast({0} as bigint) ÷ ({1}))',
       'log2': '(ln({0}) / ln(2e0))',
       'isnan': "({0} = float8 'NaN')",
-      'exp_or_zero': 'nullif(exp(greatest({0}, -700e0)), exp(-700e0))',
+      'exp_or_zero': '(select @if(_power < -700, 0e0, exp(_power)) from (select {0} offset 0) as _named(_power))',
       'checksum': 'hashtextextended(cast(row({all}) as text), 0)',
 
       'exact_sum': dbt_ols._split_sum(),

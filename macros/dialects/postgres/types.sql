@@ -21,7 +21,9 @@
     'is_filled': "{0} !~* '^" ~ space ~ '(n/?a|null)?' ~ space ~ "$'",
     'from_number': "case pg_typeof(coalesce({0}, null)) when 'bool'::regtype then @indicator({0}::text = 'true')
       when 'float4'::regtype then {0}::text::float4 else {0}::text::float8 end",
-    'from_text': "cast(substring({0}::text from '(?i)^" ~ space ~ '(' ~ number ~ ')' ~ space ~ "$') as float8)",
+    'from_text': "(select case when abs(_spelt) > '1e308' then _spelt * 'inf' when abs(_spelt) < '1e-307'
+      then 0 else _spelt end::float8 from (select cast(substring({0}::text from '(?i)^" ~ space ~ '(' ~ number ~ ')'
+      ~ space ~ "$') as numeric) offset 0) as _named(_spelt))",
     'decimal_rest': 'cast(' ~ exact ~ ' - @exactly({1}) as float8) - ({1} - trunc({1}))',
     'whole_rest': 'cast(@if(@is_number({0}), ' ~ exact ~ ', null) - @exactly({1}) as float8)',
     'exactly': 'cast(cast(trunc({0} / 2 ^ 62) as bigint) * 2::numeric ^ 62
