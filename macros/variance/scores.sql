@@ -9,7 +9,7 @@
   {% else %}
     {% set joined = dbt_ols._with_needed_rests(spec, dbt_ols._join_fit(spec, rows, groups, needed, with_form)) %}
   {% endif %}
-  {% set residuals = dbt_ols._with_residuals(spec, dbt_ols._barrier(joined)) %}
+  {% set residuals = dbt_ols._with_residuals(spec, joined) %}
   {% do return(dbt_ols._derive(residuals, 'centred', {'z[i]': dbt_ols._vector(rows, 'gap[{0}] - shift[{0}]', '1e0')})) %}
 {% endmacro %}
 

@@ -118,26 +118,19 @@
 
 {#-
   The same for each cluster or window. Its share is direction'·(Σ w²·z·z')·direction, so the rows are summed once for
-  all terms. Most cells of that matrix are 0, and only the others are listed.
+  all terms. As that matrix is stored as a triangle, the form is one dot product with the direction's pairs.
 -#}
 {% macro _shares_of_units(spec, rows, directions) %}
   {% set names, keys, ways = dbt_ols._unit_names(spec), rows.key_names + ['place'], [] %}
+  {% set outer = dbt_ols._derive(directions, 'pairs', {
+    'pairs[i,j]': 'coalesce(if(i = j, 1, 2) * direction[i] * direction[j], 0e0)',
+  }, keep=['place']) %}
   {% for name in names %}
     {% set by_unit = dict(rows, key_names=rows.key_names + [name]) %}
     {% set sums = dbt_ols._sum_products(spec, by_unit, dbt_ols._share_weight(spec) ~ '1e0', '') %}
-    {% set found = dbt_ols._derive(sums, 'found', {
-      'cells': 'list{cell in one_to(size(product)) where item(product, cell) <> 0: cell}',
-    }) %}
-    {% set columned = dbt_ols._derive(found, 'columns', {
-      'seconds': 'list{cell in cells: cast(ceil((sqrt(8 * cell + 1) - 1) / 2) as int)}',
-      'amounts': 'list{cell in cells: item(product, cell)}',
-    }, keep=['cells']) %}
-    {% set matrices = dbt_ols._derive(columned, 'matrices', {
-      'firsts': 'list{n in one_to(size(cells)): item(cells, n) - triangle(item(seconds, n) - 1)}',
-    }, drop=['cells']) %}
-    {% set joined = dbt_ols._join(matrices, dbt_ols._only(directions, ['place', 'direction']), 'terms', is_few=true) %}
-    {% set columns = {'share': 'sum{n in one_to(size(amounts)): if(item(firsts, n) = item(seconds, n), 1, 2)
-      * item(amounts, n) * item(direction, item(firsts, n)) * item(direction, item(seconds, n))}'} %}
+    {% set matrices = dbt_ols._derive(sums, 'matrices', keep=['product']) %}
+    {% set joined = dbt_ols._join(matrices, outer, 'terms') %}
+    {% set columns = {'share': 'dot(product, pairs)'} %}
     {% for other in names if names[1:] %}
       {% do columns.update({other: '1' if other == name else 'cast(null as int)'}) %}
     {% endfor %}
