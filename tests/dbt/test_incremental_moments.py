@@ -8,8 +8,10 @@ from datetime import date
 from pathlib import Path
 
 import duckdb
+import pandas as pd
 import pyarrow.parquet as pq
 import pytest
+import statsmodels.formula.api as smf
 
 from support.docs import write_files
 from support.figures import printed
@@ -327,6 +329,25 @@ def test_a_mapped_batch_and_weights(shop):
     shop.refit()
     cheap = [sale for sale in shop.where(product="tea") if sale["price"] < 6]
     assert shop.fits()["tea"] == line_through(cheap)
+
+
+@pytest.mark.duckdb_only
+@pytest.mark.every_platform
+def test_curves_interactions_and_a_new_level_reach_the_short_form(shop):
+    terms = """x=['price', 'product'], categorical='product', reference={'product': 'tea'},
+        interactions=[['price', 'product']], curves={'price': {'degree': 2}}"""
+    shop.edit(MOMENTS, "x='price', group_by=['product', 'day']", f"{terms}, group_by='day'")
+    shop.edit("models/demand_fit.sql", ", group_by='product'", "")
+    shop.project.models(
+        scored="select * from {{ dbt_ols.residuals(ref('demand_fit'), source('shop', 'sales')) }}"
+    )
+    shop.run("run", "--select", "+scored")
+    shop.sell([3], products=["rum", "tea"])
+    shop.run("run", "--select", "+scored")
+
+    rows = pd.DataFrame(shop.read("from scored where product is not null"))
+    expected = smf.ols("units ~ (price + I(price**2)) * product", rows).fit().resid
+    assert list(rows.residual) == pytest.approx(list(expected), abs=1e-9)
 
 
 @pytest.mark.duckdb_only

@@ -15,6 +15,9 @@ GAP = BOTH.params["arm[T.b]"]
 
 DATA = "ref('points')"
 TERMS = "y='y', x=['x', 'arm'], categorical={'arm': ['a', 'b']}"
+# Six units have four periods each, and the first three are treated from the third.
+PANEL = "y='y', unit='floor(id / 4)', period='id % 4', treated='id < 12 and id % 4 > 1'"
+CHANGES = ROWS.y.to_numpy()[2::4] - ROWS.y.to_numpy()[1::4]
 
 # Model → its call, an aggregate of its rows, and that aggregate's value.
 MODELS = {
@@ -41,6 +44,17 @@ MODELS = {
         durbin_watson(BOTH.resid),
     ),
     "m_line": ("line(ref('m_fit_moments'), points=3)", "max(predicted)", LINE.fittedvalues.max()),
+    "m_slopes": ("slopes(ref('m_fit'), of='x')", "max(estimate)", BOTH.params["x"]),
+    "m_backtest": (
+        f"backtest({DATA}, y='y', x='x', order_by='id', horizon=4, folds=1)",
+        "max(total_error)",
+        (ROWS.y - smf.ols("y ~ x", ROWS[:20]).fit().predict(ROWS))[20:].sum(),
+    ),
+    "m_event_study": (
+        f"event_study({DATA}, {PANEL}, before=1, after=0)",
+        "sum(estimate)",
+        CHANGES[:3].mean() - CHANGES[3:].mean(),
+    ),
     "m_nested": (
         f"coefficients(dbt_ols.fit({DATA}, y='y', x='x'))",
         "max(std_error)",
