@@ -37,7 +37,7 @@ def study_as_text(title: str, groups: dict[str, list[Row]], spec: Specification,
         if step == "fold":
             table = [["Fold", "After", "n", *BACKTEST.values()]]
             table += [
-                [str(r[step]), str(r["origin"]), f"{r['n_obs'] or 0:,}"]
+                [str(r[step]), wording.moment(r["origin"]), f"{r['n_obs'] or 0:,}"]
                 + [number(r[column], 4) for column in BACKTEST]
                 for r in rows
             ]

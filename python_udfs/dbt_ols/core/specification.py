@@ -115,12 +115,16 @@ class Specification:
     def groups(self) -> list[str]:
         return [group.name for group in self.group_by]
 
-    def level_place(self, name: str, column: str) -> str:
-        """SQL for the place of a column's label among the levels of the category `name`."""
+    def labels_of(self, name: str) -> list[str]:
+        """The levels of a category as the verbs spell them, with the reference first."""
         name = category.name if (category := find(name, self.categories)) else name
         labels = macros.call("_labels", self.categorical.get(name) or [])
         first = macros.call("_labels", [self.reference.get(name)])
-        return f"list_position([{literals([*first, *labels])}]::varchar[], {column})"
+        return sorted(labels, key=lambda label: label not in first)
+
+    def level_place(self, name: str, column: str) -> str:
+        """SQL for the place of a column's label among those of the category `name`."""
+        return f"list_position([{literals(self.labels_of(name))}]::varchar[], {column})"
 
     def reads(self, columns: Collection[str]) -> list[str]:
         read = {column for v in self.variables for column in v.reads(columns)}

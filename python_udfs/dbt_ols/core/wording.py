@@ -123,6 +123,11 @@ def number(value: float | None, digits: int = 6) -> str:
     return "-" if value is None else f"{value:.{digits}g}"
 
 
+def moment(value: object) -> str:
+    """A value of `order_by`. Midnight goes without saying."""
+    return re.sub(r"( 00:00:00|\.0)$", "", str(value))
+
+
 def change(share: float | None) -> str:
     return "-" if share is None else f"{share:+.1%}"
 

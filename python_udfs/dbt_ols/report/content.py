@@ -27,7 +27,7 @@ MAX_PANELS = 12
 MAX_POINTS = 1000  # per panel
 MAX_TABLE_GROUPS = 100
 MAX_NAMED_GROUPS = 10  # per status
-MAX_LINE_FIGURES = 6
+MAX_LINE_FIGURES, MAX_LEVELS = 6, 8
 LINE_POINTS, CURVE_POINTS, CYCLE_POINTS = 61, 201, 1001
 
 # The report's own columns travel through the verbs beside the user's.
@@ -60,10 +60,6 @@ class Lines:
     is_time: bool
     rows: list[Row]
     refusal: str | None
-
-    @property
-    def levels(self) -> list[str]:
-        return list(dict.fromkeys(row["level"] for row in self.rows))
 
     def of(self, panel: Panel) -> list[Row]:
         return [row for row in self.rows if row[PLACE] == panel.fit[PLACE]]
@@ -252,7 +248,9 @@ class _Queries:
         points = CYCLE_POINTS if "cycles" in curve else CURVE_POINTS if curve else LINE_POINTS
         named = {"along": along.name, "by": by and by.name} if len(self.spec.x) > 1 else {}
         line = self._keyed(self.listed).ask("line", points=points, level=self.level, **named)
-        answer = self._answer(line, *([self.spec.level_place(by.name, "level")] if by else []), "x")
+        if by:
+            line = f"(from {line} where {self.spec.level_place(by.name, 'level')} <= {MAX_LEVELS})"
+        answer = self._answer(line, "x")
         if answer.rows and samples and self.spec.weights and not by:
             answer = Answer(self._at_median_weight(line, samples))
         return Lines(

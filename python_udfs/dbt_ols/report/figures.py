@@ -49,7 +49,7 @@ def _lines(
         _line(axes, rows, BLUE, "fitted line")
 
     def by_level(axes: Axes, group: Panel) -> None:
-        for name, colour in zip(lines.levels, LEVEL_COLOURS, strict=False):
+        for name, colour in zip(spec.labels_of(str(lines.by)), LEVEL_COLOURS, strict=False):
             rows = [row for row in lines.of(group) if row["level"] == name]
             _band(axes, rows, "conf", colour, 0.15)
             if content.has_points_on_line:
@@ -58,7 +58,8 @@ def _lines(
             _line(axes, rows, colour, short(name))
 
     labels, times = (lines.along, spec.response), (lines.is_time, content.y_is_time)
-    figure = _panels(content, spec, screen, by_level if lines.by else one_line, labels, times)
+    panel, height = by_level if lines.by else one_line, 1 if content.has_points_on_line else 0.75
+    figure = _panels(content, spec, screen, panel, labels, times, height=height)
     # The bands of one tiny group must not flatten every panel.
     observed = np.concatenate([values(group.points, "observed") for group in content.panels])
     if spread := np.ptp(observed):

@@ -41,7 +41,7 @@ def render(fit: StoredFit, data: str, level: float) -> str:
         },
         screens=drawing.SCREENS,
         max_terms=figures.MAX_TERMS,
-        max_levels=len(figures.LEVEL_COLOURS),
+        max_levels=content.MAX_LEVELS,
         checked=[(label, found) for label, found in checked if found],
         wording=wording,
         spec=fit.spec,

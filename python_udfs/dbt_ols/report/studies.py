@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator
 
 from dbt_ols.core.specification import Specification
 from dbt_ols.core.sql import Row
-from dbt_ols.core.wording import percent
+from dbt_ols.core.wording import moment, percent
 from dbt_ols.report import drawing
 from dbt_ols.report.content import MAX_PANELS
 from dbt_ols.report.drawing import BLUE, GREY, SCREENS, short, values
@@ -26,7 +26,11 @@ def chart(groups: dict[str, list[Row]], spec: Specification, step: str) -> Figur
             else:
                 _effects(axes, rows, step, spec.options["level"])
             axes.set_title(short(label) if spec.groups else "", weight="bold")
-        across = "the stretch after" if step == "fold" else "periods since the start"
+        across = (
+            "start of the stretch that is predicted"
+            if step == "fold"
+            else "periods since the start"
+        )
         up = "typical error in" if step == "fold" else "effect on"
         figure.supxlabel("" if step == "phase" else across)
         figure.supylabel(short(f"{up} {spec.response}", 40))
@@ -46,7 +50,7 @@ def _errors(axes: Axes, rows: list[Row], *, is_wide: bool) -> None:
     baseline = "baseline: the mean of the stretch before"
     axes.plot(folds, values(rows, "baseline_rmse"), "o--", color=GREY, lw=1.2, label=baseline)
     named = rows[:: len(rows) // (7 if is_wide else 3) + 1]
-    origins = [str(row["origin"]).removesuffix(" 00:00:00") for row in named]
+    origins = [moment(row["origin"]) for row in named]
     axes.set_xticks(values(named, "fold"), origins)
     axes.update_datalim([(1, 0)])  # errors are compared by their heights
 
