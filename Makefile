@@ -13,7 +13,16 @@ PYTEST = $(BIN)/pytest -n $(WORKERS) --dist loadfile
 CHOSEN = $(PYTEST) -m every_platform $(ARGS)
 INSTALL_APART = rm -rf $@ && $(BIN)/pip install -q --no-warn-conflicts --target $@
 
-.PHONY: demo test test-quick lint test-oldest test-dbt-1.12 test-dbt-2 test-spark bench bench-spark clean
+# Sets $programs to POSTGRES_BIN, or to a throwaway install from conda-forge, which needs micromamba.
+# Any user may read that install, since root must run the server as another.
+POSTGRES ?= 18
+WITH_POSTGRES = programs="$(POSTGRES_BIN)"; if [ -z "$$programs" ]; then \
+  folder=$$(mktemp -d) && trap 'rm -rf "$$folder"' EXIT && chmod 755 "$$folder" && \
+  programs=$$folder/postgres/bin && \
+  micromamba create -q -y -p "$$folder/postgres" -c conda-forge postgresql=$(POSTGRES); fi &&
+
+.PHONY: demo test test-quick lint test-oldest test-dbt-1.12 test-dbt-2 test-spark test-postgres \
+  bench bench-spark bench-postgres clean
 
 demo: .venv/.with-demo
 	$(BIN)/dbt build --profiles-dir .
@@ -50,11 +59,17 @@ test-dbt-2: .venv/dbt-2 .venv/.with-test
 test-spark: .venv/.with-test .venv/.with-spark
 	$(BIN)/pytest -m "every_platform and not slow_on_spark" $(ARGS) --engine spark
 
+test-postgres: .venv/.with-test
+	$(WITH_POSTGRES) $(CHOSEN) --engine postgres --postgres "$$programs"
+
 bench: .venv/.with-bench
 	PYTHONPATH=tests $(BIN)/python -m benchmarks $(ARGS)
 
 bench-spark: .venv/.with-bench .venv/.with-spark
 	PYTHONPATH=tests $(BIN)/python -m benchmarks.spark $(ARGS)
+
+bench-postgres: .venv/.with-test .venv/.with-bench
+	$(WITH_POSTGRES) PYTHONPATH=tests $(BIN)/python -m benchmarks.postgres "$$programs" $(ARGS)
 
 clean:
 	rm -rf .venv target logs

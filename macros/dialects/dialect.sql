@@ -30,3 +30,8 @@
 {% macro _supports(capability) %}
   {% do return(capability in dbt_ols._dialect().capabilities) %}
 {% endmacro %}
+
+
+{#- What an engine needs set on a model that calls a verb. It runs as dbt parses, so it must work on every adapter. -#}
+{% macro default__ols_configure_model() %}
+{% endmacro %}

@@ -39,6 +39,7 @@
 
 {#- What a verb returns where no query will run: while dbt parses, or sqlfluff lints. Otherwise, none. -#}
 {% macro _stand_in() %}
+  {% do adapter.dispatch('ols_configure_model', 'dbt_ols')() if not execute else none %}
   {% do return('(select 1 as stand_in)' if not execute or dbt_ols._is_linting() else none) %}
 {% endmacro %}
 

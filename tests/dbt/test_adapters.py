@@ -1,4 +1,4 @@
-"""Adapters other than the two that are built in, and Spark as it comes."""
+"""Adapters other than those that are built in, and Spark as it comes."""
 
 import json
 import subprocess
@@ -11,6 +11,8 @@ import pyarrow.parquet as pq
 import pytest
 import statsmodels.formula.api as smf
 
+from dbt_ols import Error
+from dbt_ols.macros import Macros
 from support.docs import files_on
 from support.project import DbtError, Project
 from support.warehouse import spark_output
@@ -32,12 +34,11 @@ def test_a_postgres_project_that_calls_nothing_is_unaffected(postgres):
     assert postgres.run("compile", *OFFLINE)[0].node.compiled_code == "select 1 as one"
 
 
-def test_on_postgres_only_the_call_is_refused(postgres):
-    postgres.models(plain="select 1 as one", fit=FIT)
-    postgres.write("models/fit.yml", "models: [{name: fit, data_tests: [dbt_ols.fit_quality]}]")
-    postgres.run("compile", "--select", "plain", *OFFLINE)
-    with pytest.raises(DbtError, match=r"(?s)dbt_ols.*postgres"):
-        postgres.run("compile", "--select", "fit", *OFFLINE)
+@pytest.mark.parametrize("adapter", ["snowflake", "redshift"])
+def test_on_another_adapter_only_the_call_is_refused(adapter):
+    assert "stand_in" in Macros(adapter, execute=False).render(FIT)
+    with pytest.raises(Error, match=rf"this target uses {adapter}.*{adapter}__ols_dialect"):
+        Macros(adapter).render(FIT)
 
 
 def test_a_project_can_supply_a_dialect(postgres):

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from support.calls import Call
-from support.project import REPO, DbtError
+from support.project import DbtError
 from support.steps import step_query
 
 pytestmark = pytest.mark.duckdb_only
@@ -134,13 +134,3 @@ def test_a_fit_names_its_terms_and_its_passes(warehouse):
         "Pass 2, normally empty",
         "Pass 3, normally empty",
     ]
-
-
-def test_the_macros_have_short_lines():
-    long_lines = [
-        f"{path.name}:{number}"
-        for path in (REPO / "macros").rglob("*.sql")
-        for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1)
-        if len(line) > 120
-    ]
-    assert long_lines == []

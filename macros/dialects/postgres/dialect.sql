@@ -135,3 +135,15 @@
   {% endfor %}
   {% do return(dbt_ols._flat_with_clause(written)) %}
 {% endmacro %}
+
+
+{#- Compiling a verb's many formulas to machine code takes far longer than running them. -#}
+{% macro postgres__ols_configure_model() %}
+  {% do config(pre_hook='set local jit = off') if model and model.resource_type in ['model', 'snapshot'] else none %}
+{% endmacro %}
+
+
+{#- dbt gives Redshift the macros of Postgres, whose SQL it lacks. -#}
+{% macro redshift__ols_dialect() %}
+  {% do return(dbt_ols.default__ols_dialect()) %}
+{% endmacro %}
