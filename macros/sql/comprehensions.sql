@@ -32,7 +32,7 @@
   {% set parts = modules.re.split('(?<![\\w.])' ~ index ~ '\\b', body) %}
   {% set values = [] %}
   {% for value in range(1, frame.size + 1 if limit == 'y' else limit | int) %}
-    {% do values.append(parts | join(value | string)) %}
+    {% do values.append((value | string).join(parts)) %}
   {% endfor %}
   {% set opening, separator, of_none = {
     'sum': ('(', ' + ', '0e0'),

@@ -7,7 +7,8 @@
     {% set template = query.memo.get(name ~ '()') or dbt_ols._template(query, name ~ '()', query.dialect.functions[name]) %}
     {% set pieces = re.split('(?<![\\w.])' ~ name ~ '[(]', expanded.text) %}
     {% if template[-6:] == '{all})' %}
-      {% set expanded.text = pieces | join(template[:-6]) %}
+      {#- dbt 2's filter `join` drops the separator after an empty first piece. The method does not. -#}
+      {% set expanded.text = template[:-6].join(pieces) %}
     {% else %}
       {#- The last call has no other inside it, so the calls are written from the last to the first. -#}
       {% set expanded.text = pieces[-1] %}
@@ -16,7 +17,9 @@
         {% set arguments = re.findall(query.argument, inside) | map('trim') | list %}
         {% set after = expanded.text[inside | length + 1:] %}
         {% set typed = query.types and dbt_ols._typed_template(query, name, arguments[0]) %}
-        {% set expanded.text = before ~ (typed or template).format(all=inside, *arguments) ~ after %}
+        {#- dbt 2 cannot mix numbered and named places in one format. -#}
+        {% set numbered = (typed or template).replace('{all}', '{' ~ arguments | length ~ '}') %}
+        {% set expanded.text = before ~ numbered.format(*(arguments + [inside])) ~ after %}
       {% endfor %}
     {% endif %}
   {% endfor %}
