@@ -12,9 +12,7 @@
   {% set batches, made = dbt_ols._read_units(spec, moments) %}
   {% set sums = dbt_ols._merge(spec, batches) %}
   {% set sums = dbt_ols._over_windows(spec, sums) if spec.runs_over else sums %}
-  {% set summary = dbt_ols._summarise(
-    spec, dbt_ols._solve(spec, dbt_ols._centre(dbt_ols._pack(sums))), has_rows=false
-  ) %}
+  {% set summary = dbt_ols._summarise(spec, dbt_ols._solve(spec, dbt_ols._centre(sums)), has_rows=false) %}
 
   {% set layout = dbt_ols._long_text(dbt_ols._records_text(dbt_ols._fit_records(spec, spec.row_groups))) %}
   {% set tested = dbt_ols._batch_inference(spec, batches, summary) if spec.is_robust

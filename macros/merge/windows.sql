@@ -1,7 +1,7 @@
 {#- The sums of each group's window, for each value of the last key, from the `sums` of each value alone. -#}
 {% macro _over_windows(spec, sums) %}
   {% set kept = dbt_ols._merged_tallies(spec) | map('replace', '[k]', '') | list + ['anchor', 'mean_gap', 'a'] %}
-  {% set batches = dbt_ols._only(dbt_ols._centre(dbt_ols._before_pairs(sums)), kept) %}
+  {% set batches = dbt_ols._only(dbt_ols._centre(sums), kept) %}
   {% do return(dbt_ols._from_pairs(dbt_ols._window_sums(spec, dbt_ols._as_pairs(batches), kept), batches)) %}
 {% endmacro %}
 

@@ -102,7 +102,7 @@
 
 {#- The rows of `groups`, with what `_with_residuals` needs of their fits, and the columns `names`. -#}
 {% macro _join_fit(spec, rows, groups, names=[], with_form=false, is_few=false) %}
-  {% set needed = dbt_ols._for_lanes(rows) + ['cutter', 'origin', 'coarse', 'fine', 'bias'] + names %}
+  {% set needed = dbt_ols._for_partial_sums(rows) + ['cutter', 'origin', 'coarse', 'fine', 'bias'] + names %}
   {% set by_level = ['coarse', 'fine'] + (['cutter'] if spec.cells | selectattr('block') | list else []) %}
   {% do return(dbt_ols._join_groups(spec, rows, groups, needed, 'origin', by_level, with_form, is_few)) %}
 {% endmacro %}

@@ -20,44 +20,11 @@
   {% set pivot = 'if(not is_skipped[p] and {0} > {1}, {0}, {2})'.format(
     remainder, noise, 'if(not is_skipped[p] and penalty[p] > 0, {}, {})'.format(noise, lost) if is_penalised else lost
   ) %}
-  {% set sweep = dbt_ols._sweep_list if frame.listed else dbt_ols._sweep_columns %}
-  {% do return(sweep(frame, pivot, keeps_lost)) %}
-{% endmacro %}
-
-
-{#- The matrix after one turn. `at_i` and `at_j` are how the pivot's column is read. -#}
-{% macro _swept_cells(at_i, at_j, keeps_lost) %}
   {% set divided = 'a[i,j] / if(divisor > LARGEST_DOUBLE, 1e0, divisor)' if keeps_lost else 'a[i,j] / divisor' %}
-  {% do return({
+  {% do return(dbt_ols._for_each_pivot(frame, pivot, {
     'p,p': 'if(divisor > LARGEST_DOUBLE, divisor, -1 / divisor)' if keeps_lost else '-1 / divisor',
     'i,p': divided,
     'p,j': divided,
-    'i,j': 'a[i,j] - ' ~ at_i ~ ' * ' ~ at_j ~ ' / divisor',
-  }) %}
-{% endmacro %}
-
-
-{#- Two CTEs per term: its pivot, then the swept matrix. -#}
-{% macro _sweep_columns(frame, pivot, keeps_lost) %}
-  {% set cells = dbt_ols._swept_cells('a[i,p]', 'a[p,j]', keeps_lost) %}
-  {% set last = namespace(frame=frame) %}
-  {% for p in range(1, frame.size + 1) %}
-    {% set divisor = modules.re.sub('\\bp\\b', p | string, pivot) %}
-    {% set pivoted = dbt_ols._derive(last.frame, 'ready', {'divisor': divisor}) %}
-    {% set last.frame = dbt_ols._derive(pivoted, 'swept', {'a[i,j]': cells}, drop=['divisor'], pivot=p) %}
-  {% endfor %}
-  {% do return(last.frame) %}
-{% endmacro %}
-
-
-{#-
-  A fold over the pivots.
-  The pivot's column is read once per step: finding a[i,p] in the triangle for every cell is slow.
--#}
-{% macro _sweep_list(frame, pivot, keeps_lost) %}
-  {% set cells = dbt_ols._swept_cells('item(pivot_column, i)', 'item(pivot_column, j)', keeps_lost) %}
-  {% set matrix = dbt_ols._as_list('i,j', cells) %}
-  {% set swept = 'fold_list{a = a, p in one_to(y - 1): let{divisor = ' ~ pivot ~ ':
-    let{pivot_column = list{i: a[i,p]}: ' ~ matrix ~ '}}}' %}
-  {% do return(dict(dbt_ols._derive(frame, 'swept', {'a': swept}), columns=frame.columns)) %}
+    'i,j': 'a[i,j] - a[i,p] * a[p,j] / divisor',
+  })) %}
 {% endmacro %}

@@ -45,7 +45,7 @@
 {#- The specification of a verb that reads all it needs from the stored fit. -#}
 {% macro _bare_specification(verb) %}
   {% do return({
-    'verb': verb, 'engine': dbt_ols._engine(), 'y': none, 'weights': none, 'frequency': none, 'order': none,
+    'verb': verb, 'y': none, 'weights': none, 'frequency': none, 'order': none,
     'predictors': [], 'categories': [], 'slots': [], 'groups': [], 'absorb': [], 'clusters': [], 'options': [],
     'parts': [], 'ordered_slots': [], 'interactions': [], 'curves': {},
   }) %}

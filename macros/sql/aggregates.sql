@@ -6,7 +6,7 @@
     of_one    Its value for one row alone.
     of_two    Its value for two results, either of which may be NULL.
 -#}
-{% macro _aggregate_kinds(unused=none) %}
+{% macro _aggregate_kinds() %}
   {% set plus = 'coalesce({0} + {1}, {0}, {1})' %}
   {% do return({
     'count': {'merge': 'tally', 'of_one': 'cast(if({0} is null, 0, 1) as bigint)'},
@@ -96,12 +96,12 @@
     {% set parts = dbt_ols._aggregate(dealt, 'partial_sums', aggregates, by + ['share_of_rows']) %}
     {% set sums = dbt_ols._aggregate(dict(parts, key_names=rows.key_names), 'sums', merges, by) %}
   {% endif %}
-  {% do return(sums if by else dbt_ols._pack(sums)) %}
+  {% do return(sums if by else dbt_ols._by_width(sums)) %}
 {% endmacro %}
 
 
 {#- The columns of their group that rows need, to be `is_counted`. -#}
-{% macro _for_lanes(rows) %}
+{% macro _for_partial_sums(rows) %}
   {% do return(['n_obs'] if rows.query.dialect.partial_sums.counted else []) %}
 {% endmacro %}
 

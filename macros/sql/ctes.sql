@@ -19,9 +19,8 @@
   {% set dialect = dbt_ols._dialect() %}
   {% set query = {
     'dialect': dialect,
-    'engine': dbt_ols._engine(),
     'prefix': '_ols_' if keeps_columns else '',
-    'words': dbt_ols._sql_words() | list + dbt_ols._engine().words,
+    'words': dbt_ols._sql_words() | list,
     'constants': dict(dbt_ols._constants(), ROUNDING=dialect.sum_error, FIRST_ROUNDING=dialect.rough_sum_error),
     'arities': {'': 0, 'k': 1, 'i': 1, 'i,j': 2},
     'indexes': ['i', 'j', 'h', 'k', 'm', 'n', 'p'],

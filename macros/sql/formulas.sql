@@ -58,7 +58,7 @@
 {#- `text` with its constants filled in and its columns prefixed. Any unknown word, or wrong subscript, is an error. -#}
 {% macro _resolve_names(frame, text) %}
   {% set re, query = modules.re, frame.query %}
-  {% set variables = re.findall('\\w+(?=(?:, \\w+\\)|\\))? -> )|(?:(?<=[{])|(?<=[{] ))\\w+|(?<=, )\\w+(?= in [^(])', text) | list %}
+  {% set variables = re.findall('(?<=[{])\\w+|(?<=[{] )\\w+|(?<=, )\\w+(?= in [^(])', text) | list %}
   {% set words = re.findall('(?<![\\w.])[A-Za-z_]\\w*(?![\\w({]| :=)(?:\\[[^\\]]*\\])?', text) %}
   {% set resolved = namespace(text=text) %}
   {% for word in words | reject('in', query.words) | unique(case_sensitive=true) if frame.columns.get(word) != '' %}
@@ -88,7 +88,7 @@
     {% endwith %}
   {% endfor %}
   {% if query.prefix and frame.columns %}
-    {#- A lambda's variable needs it too: in `item.field`, a column of the user's would win over it. -#}
+    {#- A comprehension's variable needs it too: in `item.field`, a column of the user's would win over it. -#}
     {% set ours = frame.columns | list + variables | reject('in', query.indexes) | list %}
     {% set column = '(?<![\\w.])(' ~ ours | join('|') ~ ')(?![\\w({]| :=)' %}
     {% set resolved.text = re.sub(column, query.prefix ~ '\\1', resolved.text) %}

@@ -16,9 +16,15 @@
 {% endmacro %}
 
 
-{#- A frame's arrays as lists, if it is wide or if `always`. -#}
-{% macro _pack(frame, always=false) %}
-  {% if frame.listed or not (always or dbt_ols._is_wide(frame)) %}
+{#- A frame of groups in the shape that suits its number of terms. -#}
+{% macro _by_width(frame) %}
+  {% do return(dbt_ols._as_lists(frame) if dbt_ols._is_wide(frame) else frame) %}
+{% endmacro %}
+
+
+{#- A frame with lists, for a stage that needs a whole array, or a subscript that is known only as the query runs. -#}
+{% macro _as_lists(frame) %}
+  {% if frame.listed %}
     {% do return(frame) %}
   {% endif %}
   {% set arrays, jobs = [], [] %}
@@ -44,15 +50,9 @@
 {% endmacro %}
 
 
-{#- A frame with lists, for a stage that needs a whole array, or a subscript that is known only as the query runs. -#}
-{% macro _as_lists(frame) %}
-  {% do return(dbt_ols._pack(frame, always=true)) %}
-{% endmacro %}
-
-
 {#- A frame that few groups reach. Its steps should plan quickly, which they do on lists, unless the fit is tiny. -#}
 {% macro _rare(frame) %}
-  {% do return(dbt_ols._pack(frame, always=frame.size > 2)) %}
+  {% do return(dbt_ols._as_lists(frame) if frame.size > 2 else frame) %}
 {% endmacro %}
 
 
@@ -65,11 +65,6 @@
     {% do return((left, dbt_ols._select_terms(right, right.columns, left))) %}
   {% endif %}
   {% do return((dbt_ols._as_lists(left), dbt_ols._as_lists(right))) %}
-{% endmacro %}
-
-
-{% macro _unpack(frame, names, like, indexes=none) %}
-  {% do return(dbt_ols._select_terms(frame, names, like, indexes)) %}
 {% endmacro %}
 
 

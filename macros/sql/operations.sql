@@ -53,7 +53,7 @@
 {#- An expanded formula in the engine's own characters. -#}
 {% macro _undisguised(query, text) %}
   {% set spelt = namespace(text=text) %}
-  {% for pattern, replacement in query.dialect.spellings + query.engine.spellings %}
+  {% for pattern, replacement in query.dialect.spellings %}
     {% set spelt.text = modules.re.sub(pattern, replacement, spelt.text) %}
   {% endfor %}
   {% do return(spelt.text | replace('·', '') | replace('⟦', '[') | replace('⟧', ']') | replace('⁝', ':')) %}

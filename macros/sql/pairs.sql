@@ -4,16 +4,10 @@
 -#}
 
 
-{#- A frame in the shape from which `_as_pairs` gives the quickest plan. -#}
-{% macro _before_pairs(frame) %}
-  {% do return(dbt_ols._pack(frame) if frame.size > 12 else frame) %}
-{% endmacro %}
-
-
-{#- A frame with columns: itself or, if it has lists, a row for each pair, whose place is the first key. -#}
+{#- A frame with a column for each cell or, if that is too many, a row for each pair, whose place is the first key. -#}
 {% macro _as_pairs(frame) %}
-  {% if not frame.listed %}
-    {% do return(frame) %}
+  {% if frame.size <= 12 %}
+    {% do return(dbt_ols._select_terms(frame, frame.columns, dict(frame, listed=false))) %}
   {% endif %}
   {% set placed = dbt_ols._derive(frame, 'pair_places', {'pair': 'each(one_to(triangle(y)))'}) %}
   {% set columned = dbt_ols._derive(placed, 'pair_columns', {
@@ -34,9 +28,9 @@
 {% endmacro %}
 
 
-{#- `pairs` in the shape of the frame `like` again. The last pairs have y as their j, and so hold each vector in order. -#}
+{#- `pairs` with the terms of `like` again. The last pairs have y as their j, and so hold each vector in order. -#}
 {% macro _from_pairs(pairs, like) %}
-  {% if not like.listed %}
+  {% if like.size <= 12 %}
     {% do return(pairs) %}
   {% endif %}
   {% set aggregates, vectors = {}, {} %}
@@ -50,5 +44,6 @@
   {% endfor %}
   {% set gathered = dbt_ols._aggregate(dict(pairs, key_names=pairs.key_names[1:]), 'gathered', aggregates) %}
   {% set cut = dbt_ols._derive(gathered, 'lists', vectors) %}
-  {% do return(dict(cut, columns=dbt_ols._only(dict(pairs, key_names=[]), cut.columns).columns, size=like.size, listed=true)) %}
+  {% set columns = dbt_ols._only(dict(pairs, key_names=[]), cut.columns).columns %}
+  {% do return(dict(cut, columns=columns, size=like.size, listed=true)) %}
 {% endmacro %}

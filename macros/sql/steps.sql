@@ -92,7 +92,7 @@
 
 
 {#- The same rows, behind the dialect's barrier, so that the formulas after a join are computed once for each row. -#}
-{% macro _barrier(rows, unused=none) %}
+{% macro _barrier(rows) %}
   {% set barrier = rows.query.dialect.barrier %}
   {% do return(dict(dbt_ols._derive(rows, 'barrier', where=barrier) if barrier else rows, is_joined=false)) %}
 {% endmacro %}

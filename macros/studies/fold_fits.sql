@@ -12,7 +12,7 @@
   {% set merging = dict(spec, verb='fit_moments', runs_over=spec.axis, window=none, options=[]) %}
   {% set batches = dbt_ols._merge_one(spec, dbt_ols._derive(filed, 'batches', where=key ~ ' is not null')) %}
   {% set wanted = dbt_ols._derive(dbt_ols._over_windows(merging, batches), 'folds', where=key ~ ' > 0') %}
-  {% set solved = dbt_ols._solve(merging, dbt_ols._centre(dbt_ols._pack(wanted))) %}
+  {% set solved = dbt_ols._solve(merging, dbt_ols._centre(wanted)) %}
   {% set summary = dbt_ols._summarise(merging, solved, has_rows=false) %}
 
   {% set no_rows = dbt_ols._derive(dict(rows, key_names=[]), 'no_rows', where='false') %}

@@ -46,7 +46,7 @@
   {% set anchored = dbt_ols._derive(
     groups, 'anchored', {'anchor[i]': dbt_ols._later_anchors(spec)}, where=where, keep=dbt_ols._tallies(spec) + ['mean']
   ) %}
-  {% set needed = ['anchor'] + dbt_ols._for_lanes(rows) %}
+  {% set needed = ['anchor'] + dbt_ols._for_partial_sums(rows) %}
   {% set joined = dbt_ols._join_groups(spec, rows, anchored, needed, 'anchor', is_few=where is not none) %}
   {% set gaps = dbt_ols._derive(joined, 'gaps', {'gap[i]': 'value[i] - anchor[i] + rest[i]'}) %}
   {% set sums = dbt_ols._gap_sums(spec, gaps, {'n_again': dbt_ols._counts(spec).n_obs}, is_later=true) %}
@@ -98,7 +98,7 @@
 {#- a[i,j] = Σ w·(value[i] − mean[i])·(value[j] − mean[j]): covariances, but for the divisor. And `others`. -#}
 {% macro _centre(sums, others={}) %}
   {% do dbt_ols._stage(sums, 'weight anchor[i] total[i] product[i,j]') %}
-  {% do return(dbt_ols._derive(sums, 'centred', dict({
+  {% do return(dbt_ols._derive(dbt_ols._by_width(sums), 'centred', dict({
     'mean_gap[i]': 'total[i] / weight',
     'mean[i]': 'anchor[i] + total[i] / weight',
     'a[i,j]': 'product[i,j] - total[i] * total[j] / weight',

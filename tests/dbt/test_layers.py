@@ -15,14 +15,14 @@ WRITES_SQL = (*LAYER, "generic_tests", "incremental")
 RULES = {
     "a lambda": (r"\w\)? -> |\blambda\b", "list(x -> x)", LAYER),
     "an engine's name": (r"(?i)duckdb|spark|postgres", "adapter.type() == 'spark'", LAYER),
-    "the dialect": (r"[.](engine|dialect)\b|_dialect\(|_engine\(", "query.dialect.quote", LAYER),
+    "the dialect": (r"[.](engine|dialect)\b|_dialect\(", "query.dialect.quote", LAYER),
     "an engine's function": (
         r"(?<![\w.])(typeof|try_cast|transform|element_at|explode|unnest|flatten|fsum|shiftright"
         r"|hash|struct_pack|named_struct|list_(?!by)\w+|array_\w+)\(|::\w",
         "typeof(x)",
         (*LAYER, "generic_tests"),
     ),
-    "columns against lists": (r"[.'(]listed\b|, listed=|\b_(un)?pack\(", "rows.listed", LAYER),
+    "columns against lists": (r"[.]listed\b|\blisted=|_is_wide\(", "rows.listed", LAYER),
     "a planner's hint": (r"materialized \(|/\*\+|offset 0|_barrier\(", "/*+ broadcast */", LAYER),
     "a select written by hand": (r"_add_cte\(|\b_select\(|['(]select ", "'select 1'", WRITES_SQL),
 }
