@@ -53,6 +53,22 @@ def test_effects_has_the_groups_and_then_its_columns(shops):
     assert [str(kind) for kind in schema.types[2:5]] == ["string", "double", "int64"]
 
 
+def test_effects_and_errors_under_curves_and_interactions(warehouse):
+    rows = SALES.assign(arm=["a", "b"] * 12, square=SALES.x**2)
+    rows = rows.assign(**{name: rows[name[:-2]] * (rows.arm == "b") for name in ("x_b", "square_b")})
+    levels = {"arm": ["a", "b"]}
+    x = ["x", "square", "arm", "x_b", "square_b", "shop"]
+    result = Textbook(rows, "y", x, categorical=levels | {"shop": [0, 1, 2, 3]}).result
+
+    terms = {"curves": {"x": {"degree": 2}}, "interactions": [["x", "arm"]], "categorical": levels}
+    model = Model(warehouse, rows.to_dict("list"), y="y", x=["x", "arm"], absorb="shop", **terms)
+    slope = one(model.coefficients(), term="x^2:arm=b")
+    expect(slope, estimate=result.params["square_b"], std_error=result.bse["square_b"])
+    for shop in range(4):
+        estimate = result.params["intercept"] + result.params.get(f"shop={shop}", 0)
+        expect(one(model.ask("effects"), level=str(shop)), estimate=estimate)
+
+
 LEVELS = {
     "text": (["a", "A", "", "NA"], "NA"),
     "codes that spell one number": (["1", "1.0", "+1", "01"], "01"),

@@ -6,7 +6,7 @@ import pytest
 import statsmodels.api as sm
 from statsmodels.stats.diagnostic import het_breuschpagan
 
-from support.calls import Call, Model
+from support.calls import Call, Model, load
 from support.experiment import ARMS, TERMS, VISITORS, fit_by_metric
 from support.figures import expect, nulls, one
 from support.messages import assert_refused
@@ -114,3 +114,22 @@ def test_breusch_pagan_has_a_constant_though_the_fit_has_none(warehouse, stores,
     with_constant = sm.add_constant(design.drop(columns="kind_p", errors="ignore"))
     row = one(warehouse.rows(Call("diagnose", fit, stores).select()))
     expect(row, 1e-7, breusch_pagan_p=het_breuschpagan(residuals, with_constant)[1])
+
+
+@duckdb_only
+@pytest.mark.parametrize("n_levels", [3, 12])
+def test_curves_and_interactions_are_diagnosed_as_their_columns(warehouse, n_levels):
+    rows = VISITORS.assign(town=VISITORS.town % n_levels)
+    levels = {"town": list(range(n_levels)), "arm": ARMS}
+    columns = {"square": (rows.age - 40) ** 2, "product": rows.age * rows.before}
+    for town in range(1, n_levels):
+        columns[f"slope_{town}"] = rows.before * (rows.town == town)
+    columns["square_product"] = columns["square"] * rows.before
+    x = ["before", "age", "town", "arm"]
+    expected = Textbook(rows.assign(**columns), "y", [*x, *columns], categorical=levels).diagnose()
+
+    terms = {"curves": {"age": {"degree": 2, "center": 40}}, "categorical": levels}
+    terms |= {"interactions": [["before", "town"], ["age", "before"]]}
+    data = load(warehouse, rows.to_dict("list"))
+    diagnose = Call("diagnose", Call("fit", data, y="y", x=x, **terms), data, order_by="id")
+    expect(one(warehouse.rows(diagnose.select())), 1e-8, **expected)
