@@ -71,16 +71,12 @@
     'height[i]': 'case when i = y then inverse[y,y] else -item(inverse_mean, i) end',
   }, drop=['meat_product']) %}
 
-  {#- `square`, `whole` and `half` are whole matrices, row after row. `let` computes each of them once. -#}
-  {% set row = 'sublist({}, ({} - 1) * y + 1, y)' %}
-  {% set times = 'let{one = ' ~ row.format('LEFT', 'j') ~ ': list{i in one_to(LAST): dot(one, '
-    ~ row.format('RIGHT', 'i') ~ ')}}' %}
-  {% set half = times | replace('LEFT', 'square') | replace('RIGHT', 'whole') | replace('LAST', 'y') %}
-  {% set upper = times | replace('LEFT', 'half') | replace('RIGHT', 'square') | replace('LAST', 'j') %}
+  {#- Column j of the product is inverse·(meat·column j of the inverse). `square` and `whole` list every cell. -#}
   {% set applied = dbt_ols._derive(centred, 'applied', {
-    'u_product': 'let{square = chain{i: list{h: coalesce(inverse[i,h], 0e0)}}:
-      let{whole = chain{i: list{h: coalesce(meat[i,h], 0e0)}}:
-      let{half = chain{j: ' ~ half ~ '}: chain{j: ' ~ upper ~ '}}}}',
+    'u_product': 'let{square = chain{i: list{h: inverse[i,h]}}: let{whole = chain{i: list{h: meat[i,h]}}:
+      chain{j: let{one = list{h: inverse[j,h]}:
+        let{half = list{i: sum{h: item(whole, (i - 1) * y + h) * item(one, h)}}:
+          list{i in one_to(j): sum{h: item(square, (i - 1) * y + h) * item(half, h)}}}}}}}',
     'u_intercept': 'sum{i: height[i] * sum{h: meat[i,h] * height[h]}}',
   }, drop=['meat']) %}
   {% set allowed = 'greatest(TRUSTED_ERROR / ROUNDING, 4 * condition)' %}

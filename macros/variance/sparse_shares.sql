@@ -116,25 +116,17 @@
 {% endmacro %}
 
 
-{#-
-  The same for each cluster or window. Its share is direction'·(Σ w²·z·z')·direction, so the rows are summed once for
-  all terms. As that matrix is stored as a triangle, the form is one dot product with the direction's pairs.
--#}
+{#- The same for each cluster or window. A two-way cluster has NULL for the other way. -#}
 {% macro _shares_of_units(spec, rows, directions) %}
   {% set names, keys, ways = dbt_ols._unit_names(spec), rows.key_names + ['place'], [] %}
-  {% set outer = dbt_ols._derive(directions, 'pairs', {
-    'pairs[i,j]': 'coalesce(if(i = j, 1, 2) * direction[i] * direction[j], 0e0)',
-  }, keep=['place']) %}
+  {% set share_by = dbt_ols._shares_by_matrix if spec.sparse[1:] else dbt_ols._shares_by_level %}
   {% for name in names %}
-    {% set by_unit = dict(rows, key_names=rows.key_names + [name]) %}
-    {% set sums = dbt_ols._sum_products(spec, by_unit, dbt_ols._share_weight(spec) ~ '1e0', '') %}
-    {% set matrices = dbt_ols._derive(sums, 'matrices', keep=['product']) %}
-    {% set joined = dbt_ols._join(matrices, outer, 'terms') %}
-    {% set columns = {'share': 'dot(product, pairs)'} %}
-    {% for other in names if names[1:] %}
-      {% do columns.update({other: '1' if other == name else 'cast(null as int)'}) %}
+    {% set marks = {} %}
+    {% for way in names if names[1:] %}
+      {% do marks.update({way: '1' if way == name else 'cast(null as int)'}) %}
     {% endfor %}
-    {% do ways.append((dict(dbt_ols._derive(joined, 'shares', columns, keep=['place']), key_names=keys), none)) %}
+    {% set shares = dict(share_by(spec, rows, directions, name), key_names=keys) %}
+    {% do ways.append((dbt_ols._derive(shares, 'marked', marks) if marks else shares, none)) %}
   {% endfor %}
 
   {% if spec.order %}
@@ -142,4 +134,36 @@
     {% do return(dict(windows, key_names=keys)) %}
   {% endif %}
   {% do return(dbt_ols._union(ways, 'ways', ['share'] + names) if names[1:] else ways[0][0]) %}
+{% endmacro %}
+
+
+{#-
+  With one sparse category, the rows of a `unit` and level are summed once for all terms, into product = Σ w²·z·z'.
+  They all meet the same cells d of a direction, so their share is d'·product·d.
+-#}
+{% macro _shares_by_level(spec, rows, directions, unit) %}
+  {% set products = {'product[i,j]': ('sum', dbt_ols._share_weight(spec) ~ 'z[i] * z[j]')} %}
+  {% set levels = dbt_ols._aggregate(rows, 'by_level', products, [unit, 'number_' ~ spec.sparse[0].index]) %}
+  {% set joined = dbt_ols._join_groups(
+    spec, dict(levels, key_names=rows.key_names), directions, ['place', 'direction'], 'origin', ['direction']
+  ) %}
+  {% set constant = (['direction[y]'] + dbt_ols._level_parts_of(spec, 'direction')) | join(' + ') %}
+  {% set met = dbt_ols._derive(joined, 'met', {'d[i]': dbt_ols._vector(joined, 'direction[{0}]', constant)}) %}
+  {% set shares = dbt_ols._derive(met, 'shares', {'share': 'sum{i: d[i] * sum{h: product[i,h] * d[h]}}'}) %}
+  {% do return(dbt_ols._aggregate(shares, 'units', {'share': ('sum', 'share')}, ['place', unit])) %}
+{% endmacro %}
+
+
+{#-
+  With several, a combination of levels seldom repeats within a `unit`. So each unit gets its matrix over all the
+  terms, and the quadratic form is one dot product of that triangle with the direction's pairs.
+-#}
+{% macro _shares_by_matrix(spec, rows, directions, unit) %}
+  {% set by_unit = dict(rows, key_names=rows.key_names + [unit]) %}
+  {% set sums = dbt_ols._sum_products(spec, by_unit, dbt_ols._share_weight(spec) ~ '1e0', '') %}
+  {% set pairs = dbt_ols._derive(directions, 'pairs', {
+    'pairs[i,j]': 'coalesce(if(i = j, 1, 2) * direction[i] * direction[j], 0e0)',
+  }, keep=['place']) %}
+  {% set joined = dbt_ols._join(dbt_ols._derive(sums, 'matrices', keep=['product']), pairs, 'terms') %}
+  {% do return(dbt_ols._derive(joined, 'shares', {'share': 'dot(product, pairs)'}, keep=['place'])) %}
 {% endmacro %}
