@@ -33,7 +33,7 @@
 
 {#- The aggregate for a 63-bit hash of the `columns` of the rows that meet a `condition`, in any order. -#}
 {% macro _hash_of_rows(columns, condition) %}
-  {% set hash = 'cast(shiftright(hash(hash(' ~ columns | join(', ') ~ ')), 1) as bigint)' %}
+  {% set hash = 'cast(hash(hash(' ~ columns | join(', ') ~ ')) >> 1 as bigint)' %}
   {% do return(('sum', 'case when ' ~ condition ~ ' then ' ~ hash ~ ' end')) %}
 {% endmacro %}
 
