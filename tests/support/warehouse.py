@@ -36,7 +36,7 @@ class Warehouse:
         return {
             materialized: Macros(
                 self.name,
-                target=project.output,
+                target=self.project.output,
                 model={"config": {"materialized": materialized}},
                 run_query=self.run_query,
                 exceptions=SimpleNamespace(raise_compiler_error=_refuse),
