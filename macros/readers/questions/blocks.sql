@@ -55,15 +55,36 @@
   {#- The scores of G clusters span at most G − 1 terms. -#}
   {% set is_possible = 'test_df is not null and has_units' %}
   {% do return(dbt_ols._gives(
-    dbt_ols._with_wald_test_of(counted, is_possible), 'n_tested test_df f_statistic is_certain vif'
+    dbt_ols._with_block_statistic(counted, is_possible), 'n_tested test_df f_statistic is_certain vif'
   )) %}
 {% endmacro %}
 
 
-{#- Adds the f_statistic of the `slots`. -#}
-{% macro _with_wald_test_of(blocks, is_possible) %}
-  {% set whole = dbt_ols._derive(blocks, 'whole', {'slopes': 'slope', 'forms': 'form'}) %}
-  {% set slotted = dbt_ols._derive(dbt_ols._as_arrays(whole, 'n_tested', ''), 'slots', {'slot[i]': 'item(slots, i)'}) %}
+{#-
+  Adds the f_statistic of the `slots`. Their number is known only as the query runs, which makes a sweep four times as
+  slow. So a block of a few terms is padded to a fixed size, and only a larger one has its own.
+-#}
+{% macro _with_block_statistic(blocks, is_possible) %}
+  {% set few = dbt_ols._few_terms() %}
+  {% set routed = dbt_ols._derive(blocks, 'routed', {
+    'slopes': 'slope', 'forms': 'form', 'n_large': 'case when n_tested > ' ~ few ~ ' then n_tested end',
+  }, drop=['slope', 'form', 'covariance']) %}
+  {% set small = dbt_ols._derive(dbt_ols._wald_test_of_slots(routed, few, is_possible), 'small', {
+    'small_f': 'f_statistic',
+  }, drop=['slot', 'slope', 'covariance']) %}
+  {% do return(dbt_ols._derive(dbt_ols._wald_test_of_slots(small, 'n_large', is_possible), 'either', {
+    'f_statistic': 'if(n_large is null, small_f, f_statistic)',
+  })) %}
+{% endmacro %}
+
+
+{#- The Wald test of the first `size` of the `slots`. A NULL slot is padding. -#}
+{% macro _wald_test_of_slots(blocks, size, is_possible) %}
+  {% set places = [] if size is number else 'item(slots, i)' %}
+  {% for place in (range(1, size + 2) if size is number else []) %}
+    {% do places.append('item(slots, ' ~ place ~ ')') %}
+  {% endfor %}
+  {% set slotted = dbt_ols._derive(dbt_ols._resized(blocks, size), 'slots', {'slot[i]': places}) %}
   {% set cell = 'scale * item(forms, ' ~ dbt_ols._place('slot[i]', 'slot[j]') ~ ')' %}
   {% do return(dbt_ols._with_wald_test(dbt_ols._derive(slotted, 'cut', {
     'slope[k]': 'coalesce(item(slopes, slot[k]), 0e0)',

@@ -19,14 +19,13 @@
 {% macro _with_variance(frame) %}
   {% do dbt_ols._stage(frame, 'base weight[k] scale form[i,j]') %}
   {% set used = dbt_ols._derive(frame, 'used', {'used': 'list{m where weight[m] <> 0: m}'}) %}
-  {% set earlier = 'base * form[m,y] + sum{n in used where n < m: weight[n] * form[n,m]}' %}
+  {% set row = '2 * base * form[m,y] + sum{n in used: weight[n] * form[n,m]}' %}
   {% set summed = dbt_ols._derive(used, 'sums', {
     'own_variance': 'scale * (base * base * form[y,y] + sum{m in used: weight[m] * weight[m] * form[m,m]})',
-    'shared_variance': '2 * scale * sum{m in used: weight[m] * (' ~ earlier ~ ')}',
+    'variance': 'scale * (base * base * form[y,y] + sum{m in used: weight[m] * (' ~ row ~ ')})',
   }) %}
-  {% set total = 'own_variance + shared_variance' %}
   {% do return(dbt_ols._derive(summed, 'variance', {
-    'variance': 'case when ' ~ total ~ ' >= CANCELLED_SHARE * own_variance then abs(' ~ total ~ ') end',
+    'variance': 'case when variance >= CANCELLED_SHARE * own_variance then abs(variance) end',
   })) %}
 {% endmacro %}
 

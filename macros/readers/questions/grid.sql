@@ -1,7 +1,7 @@
 {#- The formula for the part that a line runs along, and its checks. Unless it is named, it is the fit's only number. -#}
 {% macro _line_axis(spec, predictor, ahead) %}
   {% set part = predictor.part if predictor else "first{m where kind[m] = 'line': part[m]}" %}
-  {% set checks = [dbt_ols._kind_check(spec, predictor, 'line', 'Give a category as `by`.')] if predictor else [
+  {% set checks = [dbt_ols._kind_check(spec, predictor, false, 'Give a category as `by`.')] if predictor else [
     ("not any{m: kind[m] = 'line'}", dbt_ols._raise(spec, [
       'a line needs a numeric predictor, and the fit has none. For the mean at each level, use `compare`.',
     ])),
@@ -46,11 +46,27 @@
 {% endmacro %}
 
 
-{#- A frame with the average prediction at each x under the other `settings`, and the formulas for its columns. -#}
+{#-
+  A frame with the average prediction at each x under the other `settings`, and the formulas for its columns.
+  A fit of one term needs no pass over the slots for each point, so for it they are made to seem none.
+-#}
 {% macro _with_points(grid, settings) %}
   {% do dbt_ols._stage(grid, 'x most t_square noise') %}
-  {% set weighted = dbt_ols._weights_at(grid, [dbt_ols._number_setting('along', dbt_ols._basis)] + settings) %}
+  {% set routed = dbt_ols._derive(grid, 'routed', {
+    'n_passed': 'case when n_slots > 1 or size(dropped) > 0 then n_slots end',
+    'z': 'x - constant_1[1] - anchor[1] - mean_gap[1]',
+  }) %}
+  {% set single = dbt_ols._derive(routed, 'single', {
+    'single_gap': 'mean_gap[y] + slope[1] * z',
+    'single_variance': 'scale * (form[2,2] + z * (2 * form[1,2] + z * form[1,1]))',
+  }) %}
+  {% set weighted = dbt_ols._weights_at(
+    dbt_ols._as_arrays(single, 'n_passed', ''), [dbt_ols._number_setting('along', dbt_ols._basis)] + settings
+  ) %}
   {% set points = dbt_ols._with_variance(dbt_ols._with_estimate(weighted, 'predicted_gap', 'mean_gap[y]')) %}
-  {% set spread = dbt_ols._derive(points, 'spread', {'spread': 'case when not is_absorbed then t_square * variance end'}) %}
-  {% do return(dbt_ols._prediction_columns(spread, 'x > most')) %}
+  {% set either = dbt_ols._derive(dbt_ols._as_arrays(points, 'n_slots', ''), 'either', {
+    'predicted_gap': 'if(n_passed is null, single_gap, predicted_gap)',
+    'spread': 'case when not is_absorbed then t_square * if(n_passed is null, single_variance, variance) end',
+  }) %}
+  {% do return(dbt_ols._prediction_columns(either, 'x > most')) %}
 {% endmacro %}

@@ -19,11 +19,11 @@
 {% endmacro %}
 
 
-{#- A check that a named `predictor` is a category or, with the `kind` 'line', a number. -#}
-{% macro _kind_check(spec, predictor, kind, remedy) %}
-  {% set what = 'a category' if kind == 'level' else 'a numeric predictor' %}
-  {% set is_of_kind = 'any{m: part[m] = ' ~ predictor.part ~ " and kind[m] = '" ~ kind ~ "'}" %}
-  {% do return(('not ' ~ is_of_kind, dbt_ols._raise(spec, [
+{#- A check that a named `predictor` is a category, or else a number. An interaction is neither. -#}
+{% macro _kind_check(spec, predictor, is_category, remedy) %}
+  {% set what = 'a category' if is_category else 'a numeric predictor' %}
+  {% set is_of_kind = 'item(kind, place_of(part, ' ~ predictor.part ~ (")) = 'level'" if is_category else ")) <> 'level'") %}
+  {% do return(('(' ~ is_of_kind ~ ') is not true', dbt_ols._raise(spec, [
     '`' ~ predictor.argument ~ '` is ' ~ predictor.name ~ ', which is not ' ~ what ~ ' of the fit. Its `x` has: ',
     ["join_text(part_names, ', ')"], '. ' ~ remedy,
   ]))) %}
@@ -41,7 +41,7 @@
   {% set other = dbt_ols._shared_with(category.name) %}
   {% set is_held = other ~ " <> ''" ~ (' and ' ~ other ~ ' <> item(part_names, ' ~ also_set ~ ')' if also_set else '') %}
   {% do return([
-    dbt_ols._kind_check(spec, category, 'level', 'Name one that is in `categorical`.'),
+    dbt_ols._kind_check(spec, category, true, 'Name one that is in `categorical`.'),
     ('not has_expressions', dbt_ols._refit(spec)),
     (is_held, dbt_ols._raise(spec, [
       'the term `', [other], '` also reads the column of `' ~ category.name ~ '`, so it cannot stay as it was while'
