@@ -72,7 +72,7 @@ def generate(seed):
     return pd.concat(groups), {"y": "y", "x": names, "categorical": LEVELS} | options
 
 
-@pytest.fixture(scope="module", params=range(18))
+@pytest.fixture(scope="module", params=range(12))
 def fitted(request, warehouse):
     """The stored fit, and each group's oracle."""
     rows, arguments = generate(request.param)

@@ -25,7 +25,8 @@ VISITORS = visitors()
 
 def fit_by_metric(warehouse, rows=VISITORS, **options):
     """The stored fit, and each metric's Textbook."""
-    model = Model(warehouse, rows.to_dict("list"), y="y", group_by="metric", **TERMS | options)
+    arguments = TERMS | options | {"df": "conventional"}
+    model = Model(warehouse, rows.to_dict("list"), y="y", group_by="metric", **arguments)
     return model, {
         metric: Textbook(own, "y", **TERMS | {"categorical": {"arm": arms_of(own)}} | options)
         for metric, own in rows.groupby("metric")

@@ -1,11 +1,12 @@
 """`compare`: the levels of a category, pair by pair."""
 
+import numpy as np
 import pytest
 from statsmodels.stats.multitest import multipletests
 
 from support.calls import Call, Model, few_on_spark
 from support.experiment import ARMS, TERMS, VISITORS, fit_by_metric, without
-from support.figures import TEST_COLUMNS, expect, nulls, one
+from support.figures import TEST_COLUMNS, expect, nulls, one, printed
 from support.messages import assert_refused
 from support.textbook import Textbook
 
@@ -94,6 +95,61 @@ def test_another_category_counts_by_its_shares_and_absorbing_it_loses_only_the_i
     expect(pair_in(absorbed.ask("compare", by="arm"), "CA"), **expected | nulls(*LIFTS[1:]))
 
 
+@pytest.mark.every_platform
+def test_within_gives_each_segment_its_own_difference(warehouse, plain):
+    levels = {"arm": ARMS, "metric": sorted(set(VISITORS.metric))}
+    terms = {"x": list(levels), "categorical": levels, "interactions": [list(levels)]}
+    rows = Model(warehouse, plain.data, y="y", **terms).ask("compare", by="arm", within="metric")
+    assert list(rows[0])[:2] == ["within_level", "compared_level"]
+    assert len(rows) == 6
+    means = VISITORS.groupby(["metric", "arm"]).y.mean()
+    for row in rows:
+        mean, base = (means[row["within_level"], arm] for arm in (row["compared_level"], "A"))
+        expect(row, mean=mean, reference_mean=base, estimate=mean - base, lift=mean / base - 1)
+
+
+DOUBLED = {"arm": list("aaabbb"), "spend": [9, 10, 11, 18, 20, 22], "town": [1, 2, 3] * 2}
+BY_ARM = {"x": "arm", "categorical": {"arm": ["a", "b"]}}
+
+
+@duckdb_only
+@pytest.mark.parametrize(
+    ("y", "scale"),
+    [
+        *[("ln(spend)", None), ("log10(spend)", None), ("log2(spend)", None)],
+        *[("ln(spend) + 0", "log"), ("log10(spend)", "log"), ("ln(spend / 1000)", None)],
+    ],
+)
+def test_twice_the_spend_is_a_lift_of_one_on_any_logarithm(warehouse, y, scale):
+    row = one(Model(warehouse, DOUBLED, y=y, **BY_ARM).ask("compare", by="arm", scale=scale))
+    expect(row, lift=1.0, lift_low=printed("0.592963"), lift_high=printed("1.511043"))
+
+
+@duckdb_only
+def test_a_linear_scale_gives_the_ratio_of_the_logarithms(warehouse):
+    model = Model(warehouse, DOUBLED, y="ln(spend)", **BY_ARM)
+    row = one(model.ask("compare", by="arm", scale="linear"))
+    expect(row, lift=np.log(2) / np.log([9, 10, 11]).mean())
+
+
+@duckdb_only
+def test_the_lift_of_a_logarithm_has_its_interval_beside_absorbed_effects(warehouse, plain):
+    terms = {"x": ["town", "arm"], "categorical": {"town": list(range(12)), "arm": ARMS}}
+    test = Textbook(VISITORS.assign(y=np.log(VISITORS.y)), "y", **terms).contrast({"arm=C": 1})
+    model = Model(
+        warehouse, plain.data, y="ln(y)", x="arm", categorical={"arm": ARMS}, absorb="town"
+    )
+    lifts = np.expm1([test["estimate"], test["conf_low"], test["conf_high"]])
+    expect(pair_in(model.ask("compare", by="arm"), "CA"), **dict(zip(LIFTS, lifts, strict=True)))
+
+
+@duckdb_only
+@pytest.mark.parametrize(("factor", "lift"), [(1e-14, 1e-13), (1000, None), (-1000, -1)])
+def test_the_lift_of_a_logarithm_keeps_its_digits_and_never_overflows(warehouse, factor, lift):
+    model = Model(warehouse, DOUBLED, y=f"spend * {factor}", **BY_ARM)
+    expect(one(model.ask("compare", by="arm", scale="log")), lift=lift)
+
+
 @duckdb_only
 def test_a_term_that_reads_the_category_is_refused(warehouse, plain):
     x = {"arm": "arm", "age": "age", "age_in_b": "(ARM = 'B')::int * age"}
@@ -116,10 +172,13 @@ def test_a_name_or_text_that_only_holds_the_categorys_name_is_no_obstacle(wareho
     [
         ({"by": "age"}, ["age"]),
         ({"by": "variant"}, ["variant"]),
+        ({"by": "arm", "within": "age"}, ["within", "categorical"]),
+        ({"by": "arm", "within": "ARM"}, ["within", "another"]),
+        ({"by": "arm", "scale": "ln"}, ["linear", "log"]),
         ({"by": "arm", "pairs": "every"}, ["every", "reference", "all"]),
         ({"by": "arm", "adjust": "sidak"}, ["sidak", "holm"]),
     ],
-    ids=["number", "unknown", "pairs", "adjust"],
+    ids=["number", "unknown", "within a number", "within itself", "scale", "pairs", "adjust"],
 )
 def test_a_wrong_question_is_refused(warehouse, plain, arguments, words):
     assert_refused(warehouse, Call("compare", plain.table, **arguments), *words)

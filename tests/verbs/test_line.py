@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from support.calls import Call, Model
-from support.figures import BANDS, expect, where
+from support.figures import BANDS, expect, one, where
 from support.messages import assert_refused
 from support.settings import time_zone
 from support.textbook import Textbook
@@ -72,8 +72,37 @@ def test_a_line_over_time_has_its_times(warehouse, start):
     assert times == [first + timedelta(days) for days in steps]
 
 
+BY_G = {"x": ["a", "g"], "categorical": {"g": [1, 2]}, "interactions": [["a", "g"]]}
+
+
+@pytest.mark.every_platform
+def test_a_line_for_each_level_has_that_levels_own_slope(warehouse, model):
+    rows = Model(warehouse, model.data, y="y", **BY_G).ask("line", by="g", points=2)
+    assert list(rows[0])[:2] == ["level", "x"]
+    assert len(rows) == 4
+    for g, frame in ROWS.groupby("g"):
+        for x in (0, 5):
+            predicted = np.polyval(np.polyfit(frame.a, frame.y, 1), x)
+            expect(one(rows, level=str(g), x=x), predicted=predicted, is_extrapolation=False)
+
+
+@duckdb_only
+def test_a_curve_over_time_is_what_predict_gives(warehouse):
+    rows = {"day": [date(2025, 3, 1) + timedelta(n) for n in range(40)], "y": np.cos(range(40))}
+    curves = {"day": {"degree": 2, "cycles": {"7 days": 1}}}
+    model = Model(warehouse, rows, y="y", x="day", curves=curves)
+    line = sorted(model.ask("line", points=47, ahead="1 week"), key=lambda row: row["x"])
+    days = {"day": [date(2025, 3, 1) + timedelta(n) for n in range(47)]}
+    for point, row in zip(line, model.predict(days, curves=curves), strict=True):
+        assert abs(point["x_time"] - pd.Timestamp(row.pop("day"))) <= timedelta(microseconds=1)
+        expect(point, 1e-8, **row)
+
+
 WRONG = {
-    "two predictors": ({"x": ["a", "g"]}, {}, "one"),
+    "two predictors": ({"x": ["a", "g"]}, {}, "along"),
+    "along no predictor": ({"x": "a"}, {"along": "b"}, "`x` has: a"),
+    "along a category": (BY_G, {"along": "g"}, "`by`"),
+    "by a number": (BY_G, {"by": "a"}, "categorical"),
     "a category": ({"x": "g", "categorical": {"g": [1, 2]}}, {}, "numeric"),
     "no points": ({"x": "a"}, {"points": 0}, "points"),
     "weeks of a number": ({"x": "a"}, {"ahead": "13 weeks"}, "ahead"),
@@ -94,5 +123,5 @@ def test_a_line_goes_ahead_by_the_connections_calendar(warehouse):
     times = [datetime(2025, month, 1, tzinfo=tokyo).astimezone(UTC) for month in (1, 2, 3)]
     model = Model(warehouse, {"t": times, "y": [1, 3, 4]}, y="y", x="t")
     with time_zone(warehouse, "Asia/Tokyo"):
-        rows = warehouse.rows(Call("line", model.stores, ahead="1 month").select())
+        rows = warehouse.rows(Call("line", model.table, ahead="1 month").select())
     assert max(row["x_time"] for row in rows) == datetime(2025, 3, 31, 15)

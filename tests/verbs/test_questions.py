@@ -19,6 +19,7 @@ QUESTIONS = {
     "compare": ({"by": "arm", "pairs": "all"}, TERMS, ["p_value", "p_adjusted", "lift_low"]),
     "anova": ({}, TERMS, ["f_statistic", "p_value"]),
     "diagnose": ({"order_by": "id"}, TERMS, ["max_cooks_distance"]),
+    "slopes": ({"of": "age", "by": "arm", "at": [30]}, TERMS, ["std_error", "p_value"]),
     "line": ({"points": 3}, {"x": ["age"]}, ["conf_low", "pred_high"]),
 }
 SOME = VISITORS[:40]

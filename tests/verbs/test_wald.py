@@ -1,4 +1,4 @@
-"""`contrast`, `anova` and adjusted p-values."""
+"""`contrast`, `anova`, and the details and adjusted p-values of `coefficients`."""
 
 from dataclasses import replace
 
@@ -7,10 +7,11 @@ import pytest
 import statsmodels.api as sm
 from statsmodels.stats.multitest import multipletests
 
+from support.averaging import Averaging
 from support.calls import Call, Model, few_on_spark
 from support.exact import ExactFit
 from support.experiment import TERMS, VISITORS, fit_by_metric, without
-from support.figures import TEST_COLUMNS, expect, nulls, one, where
+from support.figures import INFERENCE, TEST_COLUMNS, expect, nulls, one, where
 from support.messages import assert_refused
 from support.panels import panels
 from support.promise import judge_fit
@@ -63,7 +64,8 @@ def test_anova_of_small_and_large_blocks(warehouse, options):
         zone=VISITORS.town % VISITORS.metric.map({"clicks": 4, "spend": 5, "time": 7})
     )
     terms = {"x": ["before", "zone"], "categorical": {"zone": list(range(7))}} | options
-    tested = Model(warehouse, rows.to_dict("list"), y="y", group_by="metric", **terms).ask("anova")
+    arguments = {"y": "y", "group_by": "metric", "df": "conventional"} | terms
+    tested = Model(warehouse, rows.to_dict("list"), **arguments).ask("anova")
     for metric, own in rows.groupby("metric"):
         textbook = Textbook(own, "y", **terms | {"categorical": {"zone": sorted(set(own.zone))}})
         for name in terms["x"]:
@@ -106,20 +108,68 @@ def test_a_contrast_with_the_intercept_keeps_its_digits_far_from_zero(warehouse)
 def test_a_group_that_lacks_a_level(warehouse):
     model, textbooks = fit_by_metric(warehouse, without(clicks="C", spend="A"))
     rows = model.ask("contrast", contrasts=CONTRASTS)
+    expect(one(rows, metric="clicks", contrast="gap"), fit_status="ok", **nulls(*TEST_COLUMNS))
+    expect(one(rows, metric="spend", contrast="gap"), **textbooks["spend"].contrast({"arm=C": 1}))
+    expect(one(rows, metric="spend", contrast="it's typical"), **nulls(*TEST_COLUMNS))
     for metric in ("clicks", "spend"):
-        expect(one(rows, metric=metric, contrast="gap"), fit_status="ok", **nulls(*TEST_COLUMNS))
         arm = one(model.ask("anova"), metric=metric, predictor="arm")
         expect(arm, 1e-8, **textbooks[metric].anova("arm"))
     typical = textbooks["clicks"].contrast(CONTRASTS["it's typical"])
     expect(one(rows, metric="clicks", contrast="it's typical"), **typical)
 
 
+@pytest.mark.every_platform
+def test_anova_tests_named_lists_of_terms(warehouse):
+    model, textbooks = fit_by_metric(warehouse)
+    rows = model.ask("anova", tests={"it's the arms": ["arm=C", "arm=B"], "one": ["age"]})
+    assert len(rows) == 2 * len(textbooks)
+    for metric, textbook in textbooks.items():
+        expect(one(rows, metric=metric, predictor="it's the arms"), 1e-8, **textbook.anova("arm"))
+        expect(one(rows, metric=metric, predictor="one"), 1e-8, **textbook.anova("age"))
+
+
 @duckdb_only
-def test_a_dropped_term_is_not_tested(warehouse):
-    model = Model(warehouse, VISITORS.to_dict("list"), y="y", x={"age": "age", "twice": "2 * age"})
-    rows = model.ask("anova")
-    expect(one(rows, predictor="twice"), fit_status="collinear", f_statistic=None, p_value=None)
-    expect(one(rows, predictor="age"), **Textbook(VISITORS, "y", ["age"]).anova("age"))
+def test_details_name_each_terms_predictor_and_level(warehouse):
+    model, textbooks = fit_by_metric(warehouse)
+    rows = where(model.coefficients(details=True), metric="time")
+    assert list(rows[0])[-5:] == ["df_test", "predictor", "level", "n_obs", "fit_status"]
+    assert {row["df_test"] for row in rows} == {textbooks["time"].df}
+    assert {row["term"]: (row["predictor"], row["level"]) for row in rows} == {
+        "intercept": (None, None),
+        "before": ("before", None),
+        "arm=B": ("arm", "B"),
+        "arm=C": ("arm", "C"),
+        "age": ("age", None),
+    }
+
+
+@duckdb_only
+def test_a_group_may_have_the_name_of_a_column_that_was_not_asked_for(warehouse):
+    rows = VISITORS.to_dict("list")
+    model = Model(warehouse, rows, y="y", x="age", group_by={"level": "metric"})
+    for verb in ("coefficients", "line"):
+        assert {row["level"] for row in model.ask(verb)} == set(VISITORS.metric)
+    assert_refused(warehouse, Call("coefficients", model.table, details=True), "level", "rename")
+
+
+@duckdb_only
+def test_a_term_that_rests_on_one_row_costs_only_the_tests_that_weight_it(warehouse):
+    rows = VISITORS.assign(holiday=1.0 * (VISITORS.id == 7))
+    arguments = TERMS | {"y": "y", "x": ["age", "arm", "holiday"], "std_errors": "hc1"}
+    model, oracle = (
+        Model(warehouse, rows.to_dict("list"), **arguments),
+        Averaging(rows, **arguments),
+    )
+    contrasts = {"with": {"holiday": 1, "age": 1}, "without": {"arm=B": 1, "age": 1}}
+    for row in model.ask("contrast", contrasts=contrasts):
+        expect(row, 1e-8, fit_status="no_std_errors", **oracle.contrast(contrasts[row["contrast"]]))
+        assert (row["p_value"] is None) == (row["contrast"] == "with")
+    for row in model.ask("anova"):
+        expect(row, 1e-7, **oracle.anova(row["predictor"]))
+    expect(one(model.ask("slopes", of="holiday")), **nulls(*INFERENCE))
+    assert None not in [row["lift_low"] for row in model.ask("compare", by="arm")]
+    first = min(model.ask("line", along="age"), key=lambda row: row["x"])
+    expect(first, 1e-8, **oracle.line(age=rows.age.min()))
 
 
 @pytest.fixture(scope="module")
@@ -165,6 +215,11 @@ WRONG = {
     "text multiplier": ("contrast", {"contrasts": {"c": {"age": "one"}}}, "contrasts"),
     "level": ("contrast", {"contrasts": {"c": {"age": 1}}, "level": 95}, "level"),
     "adjust": ("coefficients", {"adjust": "sidak"}, "sidak", "holm", "bh"),
+    "details": ("coefficients", {"details": "yes"}, "details", "true"),
+    "tests in a list": ("anova", {"tests": ["age"]}, "tests", "map"),
+    "a test of no list": ("anova", {"tests": {"t": "age"}}, "tests", "list"),
+    "a test of an unknown term": ("anova", {"tests": {"t": ["agee"]}}, "agee", "age"),
+    "a test of the intercept": ("anova", {"tests": {"t": ["intercept"]}}, "contrast"),
 }
 
 
