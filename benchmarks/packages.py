@@ -43,11 +43,18 @@ def run_dbt(project: Any) -> None:
     subprocess.run(command, check=True, capture_output=True)
 
 
+class _Dbt(Warehouse):  # type: ignore[misc]
+    """It only compiles, by real dbt, since plain Jinja would render this checkout's macros."""
+
+    name = "duckdb"
+    through_dbt = True
+
+
 class Compiler:
     def __init__(self, package: Path, root: Path, **output: Any) -> None:
         self.package = package
         output = output or {"path": ":memory:", "plugins": PLUGIN}
-        self.dbt: Any = Warehouse(project_with(package, root, **output))
+        self.dbt: Any = _Dbt(project_with(package, root, **output))
 
     def __call__(self, call: str, materialized: str = "table") -> str:
         """The SQL of a model that selects from `dbt_ols.<call>`, or SQL that fails in its place."""

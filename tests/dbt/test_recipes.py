@@ -8,6 +8,7 @@ import pytest
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
 from scipy import stats
+from scipy.linalg import toeplitz
 from scipy.signal import lfilter
 from statsmodels.stats.api import anova_lm, durbin_watson, het_breuschpagan, multipletests
 from statsmodels.stats.outliers_influence import variance_inflation_factor
@@ -70,8 +71,19 @@ def test_each_recipe_is_short_and_is_in_the_index(page):
         assert f"({page}.md#{anchor})" in text_of("docs/recipes.md")
 
 
-def with_interval(fit, term):
-    return [fit.params[term], *fit.conf_int().loc[term]]
+def term_df(fit, term, units=None, lags=0):
+    """A term's degrees of freedom, where its errors are alike within `units`, by default rows."""
+    shares = pd.Series(fit.model.pinv_wexog[fit.model.exog_names.index(term)] ** 2)
+    totals = shares.to_numpy() if units is None else shares.groupby(np.array(units)).sum().values
+    nearness = toeplitz(np.maximum(0, 1 - np.arange(len(totals)) / (lags + 1)))
+    n_units = round(totals.sum() ** 2 / (totals @ nearness @ totals))
+    conventional = min(len(totals) - 1, fit.df_resid)
+    return conventional if n_units >= 200 else min(n_units - 1, conventional)
+
+
+def with_interval(fit, term, units=None, lags=0):
+    b, df = fit.params[term], term_df(fit, term, units, lags)
+    return [b, *stats.t.interval(0.95, df, b, fit.bse[term])]
 
 
 def clustered(column):
@@ -83,13 +95,13 @@ def trend(account, formula="gigabytes ~ t", days=N, **options):
 
 
 def with_store_and_week(rows):
-    """Estimate, interval and p-value. Stores are nested in the clusters, so K leaves them out."""
+    """Estimate and interval. Stores are nested in the clusters, so K leaves them out."""
     errors = clustered(rows.store)
     errors["cov_kwds"]["use_correction"] = False
     fit = smf.ols("y ~ x + C(store) + C(week)", rows).fit(**errors)
     n, g, k = len(rows), rows.store.nunique(), 1 + rows.week.nunique()
     b, error = fit.params.x, np.sqrt(fit.cov_params().x.x * g / (g - 1) * (n - 1) / (n - k))
-    return [b, *stats.t.interval(0.95, g - 1, b, error), 2 * stats.t.sf(abs(b) / error, g - 1)]
+    return [b, *stats.t.interval(0.95, term_df(fit, "x", rows.store), b, error)]
 
 
 HC1 = {"cov_type": "HC1", "use_t": True}
@@ -97,12 +109,15 @@ NEWEY_WEST = {"cov_type": "HAC", "cov_kwds": {"maxlags": 14, "use_correction": T
 
 
 def test_elasticity(built):
-    fits = [smf.ols("y ~ x", rows).fit(**clustered(rows.store)) for rows in map(sold, PRODUCTS)]
-    assert_equal(built("elasticity").iloc[:, 1:4], [with_interval(fit, "x") for fit in fits])
+    expected = [
+        with_interval(smf.ols("y ~ x", rows).fit(**clustered(rows.store)), "x", rows.store)
+        for rows in map(sold, PRODUCTS)
+    ]
+    assert_equal(built("elasticity").iloc[:, 1:4], expected)
 
 
 def test_elasticity_with_store_and_week_effects(built):
-    expected = [with_store_and_week(sold(product))[:3] for product in PRODUCTS]
+    expected = [with_store_and_week(sold(product)) for product in PRODUCTS]
     assert_equal(built("store_elasticity").iloc[:, 1:4], expected)
 
 
@@ -247,15 +262,18 @@ def test_readout(built):
             lift = b[k] / b[0]
             gradient = (np.eye(4)[k] - lift * np.eye(4)[0]) / b[0]
             error = np.sqrt(gradient @ covariance @ gradient)
-            lifts.append([lift, *stats.t.interval(0.95, fit.df_resid, lift, error)])
-            p_values.append(fit.pvalues.iloc[k])
+            df = term_df(fit, fit.params.index[k])
+            lifts.append([lift, *stats.t.interval(0.95, df, lift, error)])
+            p_values.append(2 * stats.t.sf(abs(fit.tvalues.iloc[k]), df))
     assert_equal(built("readout")[["lift", "lift_low", "lift_high"]], lifts)
     assert_equal(built("readout").p_adjusted, multipletests(p_values, method="holm")[1])
 
 
 def test_treatment_effect(built):
     fit = smf.ols("spend ~ variant + earlier_spend", ORDERS).fit(**clustered(ORDERS.customer))
-    expected = [figure.iloc[1] for figure in (fit.params, fit.bse, fit.pvalues)]
+    term = "variant[T.treatment]"
+    p_value = 2 * stats.t.sf(fit.tvalues[term], term_df(fit, term, ORDERS.customer))
+    expected = [fit.params[term], fit.bse[term], p_value]
     assert_equal(built("treatment_effect").iloc[0, :3], expected)
 
 
@@ -266,7 +284,7 @@ def test_levels_from_a_query_keep_their_reference(built):
 
 
 def test_trend(built):
-    expected = [with_interval(trend(account, **NEWEY_WEST), "t") for account in "ab"]
+    expected = [with_interval(trend(account, **NEWEY_WEST), "t", lags=14) for account in "ab"]
     assert_equal(built("usage_trend").iloc[:, 1:4], expected)
 
 
