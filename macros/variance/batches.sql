@@ -23,7 +23,7 @@
     'score[k]': 'a[k,y] - sum{m: a[k,m] * slope[m]} + gap[k] * total_e',
   }) %}
 
-  {% set parts = {'influence[i]': dbt_ols._vector(scores, 'sum{{m: inverse[{0},m] * score[m]}}', 'total_e')} %}
+  {% set parts = {'influence[i]': dbt_ols._vector(scores, 'sum{m: inverse[{0},m] * score[m]}', 'total_e')} %}
   {% if spec.is_centred %}
     {% do parts.update({'intercept_influence': 'inverse[y,y] * total_e - sum{m: inverse_mean[m] * score[m]}'}) %}
   {% endif %}

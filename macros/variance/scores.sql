@@ -24,7 +24,7 @@
 {% macro _vector(frame, template, last) %}
   {% set cells = [] %}
   {% for k in range(1, frame.size + 1) %}
-    {% do cells.append(template.format(k)) %}
+    {% do cells.append(template.replace('{0}', k | string)) %}
   {% endfor %}
   {% do return(cells + [last]) %}
 {% endmacro %}
