@@ -7,11 +7,13 @@
   {% if details is not boolean %}
     {% do dbt_ols._refuse('coefficients', 'details', details, 'Use true or false, without quotes.') %}
   {% endif %}
-  {% set extra = {'df_test': 'cast(df as bigint)', 'predictor': 'term_predictor', 'level': 'term_level'} if details else {} %}
-  {% set spec = dict(dbt_ols._question_specification('coefficients', fit, kwargs), extra_columns=extra | list) %}
+  {% set extra = {'df_test': 'cast(df as bigint)', 'predictor': 'term_predictor', 'level': 'term_level'}
+    if details else {} %}
+  {% set spec = dbt_ols._question_specification('coefficients', fit, kwargs, extra | list) %}
   {% set adjust = dbt_ols._adjustment('coefficients', adjust) %}
 
-  {% set model = dbt_ols._ask(spec, fit, wants='part part_names label left_slot right_slot term_index' if details else '') %}
+  {% set wants = 'part part_names label left_slot right_slot term_index' if details else '' %}
+  {% set model = dbt_ols._ask(spec, fit, wants=wants) %}
   {% set terms = dbt_ols._derive(dbt_ols._term_rows(model, details), 'freedom', {'df': 'nullif(term_df, 0)'}) %}
   {% set tested, columns = dbt_ols._t_test(
     dbt_ols._with_t_critical(terms, dbt_ols._level('coefficients', level), 'df', 't_critical')

@@ -11,9 +11,7 @@
   {% endif %}
   {% set pairs = dbt_ols._choice('compare', 'pairs', pairs, ['reference', 'all']) %}
   {% set scale = none if scale is none else dbt_ols._choice('compare', 'scale', scale, ['linear', 'log']) %}
-  {% set spec = dict(
-    dbt_ols._question_specification('compare', fit, kwargs), extra_columns=['within_level'] if segment else []
-  ) %}
+  {% set spec = dbt_ols._question_specification('compare', fit, kwargs, ['within_level'] if segment else []) %}
 
   {% set checks = dbt_ols._category_checks(spec, category) + dbt_ols._category_checks(spec, segment) %}
   {% set model = dbt_ols._ask_about_terms(spec, fit, checks, dbt_ols._predictor_facts() ~ 'is_absorbed log_base') %}
@@ -22,15 +20,17 @@
   {% set tested, columns = dbt_ols._test_combination(paired, dbt_ols._level('compare', level)) %}
   {% set lifted, lifts = dbt_ols._with_lift(tested, scale) %}
 
-  {#- The labels are taken first, so that the adjustment sorts rows without lists. -#}
-  {% set labelled = dbt_ols._derive(lifted, 'labels', dict(
-    lifts, compared_level='label[own]', reference_level='label[other]', **({'within_level': label} if segment else {})
-  )) %}
-  {% for name in ['compared_level', 'reference_level', 'p_adjusted'] + lifts | list + spec.extra_columns %}
-    {% do columns.update({name: name}) %}
-  {% endfor %}
-  {% do return(dbt_ols._finish(spec, dbt_ols._with_adjusted(labelled, dbt_ols._adjustment('compare', adjust)), dict(
-    columns,
-    mean='other_mean + estimate', reference_mean='case when estimate is not null then other_mean end', fit_status='status',
+  {#- These are found before the adjustment, so that it sorts rows without lists. -#}
+  {% set figures = dict(
+    lifts, compared_level='label[own]', reference_level='label[other]',
+    reference_mean='case when estimate is not null then other_mean end',
+  ) %}
+  {% do figures.update({'within_level': label} if segment else {}) %}
+  {% set adjusted = dbt_ols._with_adjusted(
+    dbt_ols._derive(lifted, 'figures', figures), dbt_ols._adjustment('compare', adjust)
+  ) %}
+  {% do columns.update(dict(zip(figures | list, figures | list))) %}
+  {% do return(dbt_ols._finish(spec, adjusted, dict(
+    columns, mean='reference_mean + estimate', p_adjusted='p_adjusted', fit_status='status'
   ))) %}
 {% endmacro %}

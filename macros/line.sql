@@ -9,7 +9,7 @@
   {% endif %}
   {% set ahead = none if ahead is none else dbt_ols._span('line', 'ahead', ahead) %}
   {% set category = dbt_ols._named_predictor('line', 'by', by) %}
-  {% set spec = dict(dbt_ols._question_specification('line', fit, kwargs), extra_columns=['level'] if category else []) %}
+  {% set spec = dbt_ols._question_specification('line', fit, kwargs, ['level'] if category else []) %}
   {% set part, checks = dbt_ols._line_axis(spec, dbt_ols._named_predictor('line', 'along', along), ahead) %}
 
   {% set model = dbt_ols._ask_about_terms(
@@ -20,7 +20,6 @@
   {% set levels, settings, label = dbt_ols._each_level(banded, category) %}
   {% set drawn, columns = dbt_ols._with_points(dbt_ols._grid(levels, part, points | int, ahead), settings) %}
   {% do columns.update({'level': label} if category else {}) %}
-  {% do return(dbt_ols._finish(spec, drawn, dict(
-    columns, x='x', x_time='case when is_time then from_micros(cast(round(x * DAY) as bigint)) end', fit_status='status',
-  ))) %}
+  {% set time = 'case when is_time then from_micros(cast(round(x * DAY) as bigint)) end' %}
+  {% do return(dbt_ols._finish(spec, drawn, dict(columns, x='x', x_time=time, fit_status='status'))) %}
 {% endmacro %}

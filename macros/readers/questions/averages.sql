@@ -36,9 +36,9 @@
   {% for part, value in settings %}
     {% do branches.append('when ' ~ part ~ ' then ' ~ value) %}
   {% endfor %}
-  {% set set = dbt_ols._derive(frame, 'settings', {'setting[k]': 'case part[k] ' ~ branches | join(' ') ~ ' end'}) %}
+  {% set fixed = dbt_ols._derive(frame, 'settings', {'setting[k]': 'case part[k] ' ~ branches | join(' ') ~ ' end'}) %}
   {% set left, right = 'item(setting, left_slot[k])', 'item(setting, right_slot[k])' %}
-  {% do return(dbt_ols._derive(set, 'averages', {'average[k]': 'case
+  {% do return(dbt_ols._derive(fixed, 'averages', {'average[k]': 'case
     when left_slot[k] is null then setting[k]
     when coalesce({0}, {1}) is not null
       then coalesce({0}, item(mean, left_slot[k])) * coalesce({1}, item(mean, right_slot[k])) end'.format(left, right)
@@ -60,7 +60,7 @@
 {% endmacro %}
 
 
-{#- The setting of the number at `part` to x, where `basis` is `_basis` for its columns or `_basis_slope` for theirs. -#}
+{#- The setting of the number at `part` to x. `basis` is the macro `_basis`, or `_basis_slope` for derivatives. -#}
 {% macro _number_setting(part, basis) %}
   {% set constants = ['constant_1[k]', 'constant_2[k]', 'constant_3[k]'] %}
   {% set branches = [] %}

@@ -12,7 +12,7 @@
 {% endmacro %}
 
 
-{#- The same for each of the `tests`. A level that is named there is meant against the reference, and no other level. -#}
+{#- The same for each of the `tests`. A level that is named there is meant against the reference, never a stand-in. -#}
 {% macro _named_blocks(spec, model, tests) %}
   {% do return(dbt_ols._derive(dbt_ols._each_question(spec, model, tests), 'blocks', {
     'block': 'list{k where has_item(asked_terms, term[k]): k}', 'n_binding': 'n_relations',
@@ -45,18 +45,15 @@
       ~ ' then list{m in block where estimate[m] is not null: m} end',
     'test_df': 'nullif(coalesce(min{m in block: own_df[m]}, df), 0)',
   }) %}
+  {#- The scores of G clusters span at most G − 1 terms. -#}
   {% set counted = dbt_ols._derive(chosen, 'counted', {
     'n_tested': 'case when slots is not null then cast(size(slots) as int) end',
     'is_certain': 'test_df is not null and any{m in slots: std_error[m] = 0 and not is_zero[m]}',
-    'has_units': 'coalesce(df, max{m: term_df[m]}) >= least(size(slots), n_obs - rank)',
+    'can_test': 'test_df is not null and coalesce(df, max{m: term_df[m]}) >= least(size(slots), n_obs - rank)',
     'vif': 'max{m in slots: inverse[m,m] * squares[m]}',
   }) %}
 
-  {#- The scores of G clusters span at most G − 1 terms. -#}
-  {% set is_possible = 'test_df is not null and has_units' %}
-  {% do return(dbt_ols._gives(
-    dbt_ols._with_block_statistic(counted, is_possible), 'n_tested test_df f_statistic is_certain vif'
-  )) %}
+  {% do return(dbt_ols._gives(dbt_ols._with_block_statistic(counted), 'n_tested test_df f_statistic is_certain vif')) %}
 {% endmacro %}
 
 
@@ -64,22 +61,22 @@
   Adds the f_statistic of the `slots`. Their number is known only as the query runs, which makes a sweep four times as
   slow. So a block of a few terms is padded to a fixed size, and only a larger one has its own.
 -#}
-{% macro _with_block_statistic(blocks, is_possible) %}
+{% macro _with_block_statistic(blocks) %}
   {% set few = dbt_ols._few_terms() %}
   {% set routed = dbt_ols._derive(blocks, 'routed', {
     'slopes': 'slope', 'forms': 'form', 'n_large': 'case when n_tested > ' ~ few ~ ' then n_tested end',
   }, drop=['slope', 'form', 'covariance']) %}
-  {% set small = dbt_ols._derive(dbt_ols._wald_test_of_slots(routed, few, is_possible), 'small', {
+  {% set small = dbt_ols._derive(dbt_ols._wald_test_of_slots(routed, few), 'small', {
     'small_f': 'f_statistic',
   }, drop=['slot', 'slope', 'covariance']) %}
-  {% do return(dbt_ols._derive(dbt_ols._wald_test_of_slots(small, 'n_large', is_possible), 'either', {
+  {% do return(dbt_ols._derive(dbt_ols._wald_test_of_slots(small, 'n_large'), 'either', {
     'f_statistic': 'if(n_large is null, small_f, f_statistic)',
   })) %}
 {% endmacro %}
 
 
 {#- The Wald test of the first `size` of the `slots`. A NULL slot is padding. -#}
-{% macro _wald_test_of_slots(blocks, size, is_possible) %}
+{% macro _wald_test_of_slots(blocks, size) %}
   {% set places = [] if size is number else 'item(slots, i)' %}
   {% for place in (range(1, size + 2) if size is number else []) %}
     {% do places.append('item(slots, ' ~ place ~ ')') %}
@@ -91,5 +88,5 @@
     'covariance[i,j]': 'case when slot[j] is null then 0e0 else ' ~ cell ~ ' end',
     'floor[k]': '0e0',
     'is_skipped[k]': 'slot[k] is null',
-  }), is_possible)) %}
+  }), 'can_test')) %}
 {% endmacro %}

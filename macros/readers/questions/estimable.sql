@@ -23,11 +23,12 @@
   }) %}
 
   {% set stored = 'coalesce(item(dependency, (r - 1) * n_terms + term_index[m]), 0e0)' %}
+  {% set is_related = 'has_item(stand_ins, m) or any{r in one_to(n_lost): ' ~ stored ~ ' <> 0}' %}
   {% set related = dbt_ols._derive(sorted, 'relations', {
     'relations': 'chain(chain{r in one_to(n_lost): list{m: ' ~ stored ~ '}}, chain{d in stand_ins: list{m: '
       ~ dbt_ols._stand_in_relation() ~ '}})',
     'n_relations': 'n_lost + size(stand_ins)',
-    'voids': 'list{m in dropped where not has_item(stand_ins, m) and not any{r in one_to(n_lost): ' ~ stored ~ ' <> 0}: m}',
+    'voids': 'list{m in dropped where not (' ~ is_related ~ '): m}',
   }) %}
   {% set varies = 'low[m] < high[m] or (not has_intercept and high[m] <> 0)' %}
   {% do return(dbt_ols._gives(dbt_ols._derive(related, 'known', {
@@ -53,14 +54,13 @@
 {% endmacro %}
 
 
-{#- The formula for whether weight[k] is estimable. A weight is a value less its mean, so it has the mean's rounding. -#}
+{#- The formula for whether weight[k] is estimable. A weight is a value less a mean, and has that mean's rounding. -#}
 {% macro _is_estimable() %}
   {% set cell = 'item(relations, (r - 1) * n_slots + m)' %}
   {% set slack = '(ESTIMABLE_SHARE * abs(weight[m]) + 16 * ROUNDING * abs(mean[m]))' %}
-  {% do return('is_known
-    and not any{m in voids: abs(weight[m]) > ' ~ slack ~ '}
-    and not any{r in one_to(n_relations): abs(sum{m: weight[m] * ' ~ cell ~ '}) > sum{m: ' ~ slack ~ ' * abs(' ~ cell ~ ')}}'
-  ) %}
+  {% set is_oblique = 'abs(sum{m: weight[m] * ' ~ cell ~ '}) > sum{m: ' ~ slack ~ ' * abs(' ~ cell ~ ')}' %}
+  {% do return('is_known and not any{m in voids: abs(weight[m]) > ' ~ slack ~ '}
+    and not any{r in one_to(n_relations): ' ~ is_oblique ~ '}') %}
 {% endmacro %}
 
 

@@ -1,4 +1,4 @@
-{#- The formula for the part that a line runs along, and its checks. Unless it is named, it is the fit's only number. -#}
+{#- The formula for the part that a line runs along, and its checks. By default, it is the fit's only number. -#}
 {% macro _line_axis(spec, predictor, ahead) %}
   {% set part = predictor.part if predictor else "first{m where kind[m] = 'line': part[m]}" %}
   {% set checks = [dbt_ols._kind_check(spec, predictor, false, 'Give a category as `by`.')] if predictor else [
@@ -29,9 +29,8 @@
   {% set ranged = dbt_ols._derive(fitted, 'range', {'top': dbt_ols._top(ahead)}) %}
   {% set stepped = dbt_ols._derive(ranged, 'steps', {'point': 'each(one_to(' ~ points ~ '))'}) %}
   {% set between = 'least(top, bottom + (top - bottom) * (point - 1) / ' ~ (points - 1) ~ ')' %}
-  {% do return(dbt_ols._gives(
-    dbt_ols._derive(stepped, 'points', {'x': 'if(point = ' ~ points ~ ', top, ' ~ between ~ ')'}), 'along x most is_time'
-  )) %}
+  {% set placed = dbt_ols._derive(stepped, 'points', {'x': 'if(point = ' ~ points ~ ', top, ' ~ between ~ ')'}) %}
+  {% do return(dbt_ols._gives(placed, 'along x most is_time')) %}
 {% endmacro %}
 
 
@@ -41,14 +40,15 @@
     {% set step = ahead.size / (86400 if ahead.unit == 'second' else 1) if ahead else 0 %}
     {% do return('most + ' ~ dbt_ols._double_literal(step)) %}
   {% endif %}
-  {% set later = dbt_ols._calendar_step('cast(round(most * DAY) as bigint)', "input_kind[straight] = 'z'", '+', ahead) %}
-  {% do return(later ~ ' / DAY') %}
+  {% set micros = 'cast(round(most * DAY) as bigint)' %}
+  {% do return(dbt_ols._calendar_step(micros, "input_kind[straight] = 'z'", '+', ahead) ~ ' / DAY') %}
 {% endmacro %}
 
 
 {#-
   A frame with the average prediction at each x under the other `settings`, and the formulas for its columns.
-  A fit of one term needs no pass over the slots for each point, so for it they are made to seem none.
+  A fit of one term needs no pass over the slots for each point, which would take four times as long.
+  So the general formulas run over n_passed slots, which is NULL for such a fit.
 -#}
 {% macro _with_points(grid, settings) %}
   {% do dbt_ols._stage(grid, 'x most t_square noise') %}

@@ -33,9 +33,9 @@
   {% set gradient = dbt_ols._with_variance(dbt_ols._derive(ratios, 'gradient', {
     'base': '-ratio', 'weight[k]': 'weight[k] - ratio * at_other[k]',
   })) %}
-  {% set has_interval = 'std_error is not null and not is_absorbed and band_df is not null' %}
+  {% set has_interval = 'ratio is not null and std_error is not null and band_df is not null and not is_absorbed' %}
   {% set lifts = dbt_ols._derive(gradient, 'lifts', {
-    'ratio_width': 'case when ratio is not null and ' ~ has_interval ~ ' then t_critical * sqrt(variance) / other_mean end',
+    'ratio_width': 'case when ' ~ has_interval ~ ' then t_critical * sqrt(variance) / other_mean end',
     'log_lift': 'log_unit * estimate',
     'log_width': 'log_unit * t_critical * std_error',
   }) %}

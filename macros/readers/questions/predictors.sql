@@ -7,7 +7,7 @@
 {% endmacro %}
 
 
-{#- The predictor that an `argument` names, as {argument, name, part}, where part is a formula. It is none if not given. -#}
+{#- The predictor that an `argument` names, as {argument, name, part}, or none. The part is a formula. -#}
 {% macro _named_predictor(verb, argument, name, is_required=false) %}
   {% if name is none and not is_required %}
     {% do return(none) %}
@@ -22,8 +22,8 @@
 {#- A check that a named `predictor` is a category, or else a number. An interaction is neither. -#}
 {% macro _kind_check(spec, predictor, is_category, remedy) %}
   {% set what = 'a category' if is_category else 'a numeric predictor' %}
-  {% set is_of_kind = 'item(kind, place_of(part, ' ~ predictor.part ~ (")) = 'level'" if is_category else ")) <> 'level'") %}
-  {% do return(('(' ~ is_of_kind ~ ') is not true', dbt_ols._raise(spec, [
+  {% set is_level = '(item(kind, place_of(part, ' ~ predictor.part ~ ")) = 'level')" %}
+  {% do return((is_level ~ (' is not true' if is_category else ' is not false'), dbt_ols._raise(spec, [
     '`' ~ predictor.argument ~ '` is ' ~ predictor.name ~ ', which is not ' ~ what ~ ' of the fit. Its `x` has: ',
     ["join_text(part_names, ', ')"], '. ' ~ remedy,
   ]))) %}
@@ -39,11 +39,11 @@
     {% do return([]) %}
   {% endif %}
   {% set other = dbt_ols._shared_with(category.name) %}
-  {% set is_held = other ~ " <> ''" ~ (' and ' ~ other ~ ' <> item(part_names, ' ~ also_set ~ ')' if also_set else '') %}
+  {% set allowed = "'', item(part_names, " ~ also_set ~ ')' if also_set else "''" %}
   {% do return([
     dbt_ols._kind_check(spec, category, true, 'Name one that is in `categorical`.'),
     ('not has_expressions', dbt_ols._refit(spec)),
-    (is_held, dbt_ols._raise(spec, [
+    (other ~ ' not in (' ~ allowed ~ ')', dbt_ols._raise(spec, [
       'the term `', [other], '` also reads the column of `' ~ category.name ~ '`, so it cannot stay as it was while'
       ~ ' the level changes. Refit with `interactions` in its place, or use `contrast` with the weights that you mean.',
     ])),
