@@ -77,7 +77,14 @@ def explaining(sql: Compiler) -> Cases:
 def questions(sql: Compiler) -> Cases:
     for table in [Table(5 * M, 100_000), SMALL]:
         arms = {"x": {"x1": "x1", "arm": "customer % 3"}, "categorical": {"arm": [0, 1, 2]}}
-        with_arms = sql(call("fit", "t", **terms(table) | arms))
+        crossed = arms | {"interactions": [["x1", "arm"]]}
+        curved = crossed | {"curves": {"x1": {"degree": 2}}}
+        models = {
+            "`line`": {},
+            "`slopes`, by level": crossed,
+            "`slopes`, of a curve at 5 values": curved,
+            "`line`, of a curve": curved,
+        }
         for work, question in {
             "`coefficients`": call("coefficients", "fit"),
             "`coefficients`, adjusted": call("coefficients", "fit", adjust="bh"),
@@ -85,9 +92,12 @@ def questions(sql: Compiler) -> Cases:
             "`compare`": call("compare", "fit", by="arm"),
             "`compare`, all pairs": call("compare", "fit", by="arm", pairs="all"),
             "`anova`": call("anova", "fit"),
+            "`slopes`, by level": call("slopes", "fit", of="x1", by="arm"),
+            "`slopes`, of a curve at 5 values": call("slopes", "fit", of="x1", at=[*range(5)]),
             "`line`": call("line", "fit"),
+            "`line`, of a curve": call("line", "fit", points=10),
         }.items():
-            fit = sql(call("fit", "t", **terms(table))) if work == "`line`" else with_arms
+            fit = sql(call("fit", "t", **terms(table) | models.get(work, arms)))
             queries = {"dbt_ols": question}
             if work != "`coefficients`":
                 queries["`coefficients`"] = call("coefficients", "fit")

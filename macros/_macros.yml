@@ -85,6 +85,9 @@ macros:
         name: adjust
         type: optional[string]
         description: holm, bh or none. It allows for making many tests at once.
+      - name: details
+        type: bool
+        description: Whether to add each test's degrees of freedom, and each term's predictor and level.
 
   - name: predict
     description: Each row of the data, with its prediction, both bands, and whether it is an extrapolation.
@@ -158,11 +161,36 @@ macros:
         description: reference, for each level against the first, or all.
       - *adjust
       - *level
+      - name: within
+        type: optional[string]
+        description: Another category, for each of whose levels the comparison is made.
+      - name: scale
+        type: optional[string]
+        description: log, if y is a column of natural logarithms, or linear, for the ratio of the means whatever y is.
 
-  - name: anova
-    description: One row per group and predictor, with the test that all its terms are 0, and its VIF.
+  - name: slopes
+    description: The change in y for one more unit of a numeric predictor, with its t test and interval.
     arguments:
       - *fit
+      - name: of
+        type: string
+        description: A numeric predictor in the fit's `x`.
+      - &by_level
+        name: by
+        type: optional[string]
+        description: A category, each of whose levels gets its own rows.
+      - name: at
+        type: any
+        description: The numbers or times at which to take the slope of a curve.
+      - *level
+
+  - name: anova
+    description: One row per group and predictor or interaction, with the test that all its terms are 0, and its VIF.
+    arguments:
+      - *fit
+      - name: tests
+        type: optional[dict[string, any]]
+        description: "Names, each with terms to test together, as in {'media': ['tv', 'radio']}."
 
   - name: diagnose
     description: One row per group, with checks of the fit's residuals on the rows that it was made from.
@@ -176,7 +204,7 @@ macros:
       - *x
 
   - name: line
-    description: The fitted line of one numeric predictor, with both bands, as rows for a chart.
+    description: The average prediction along a numeric predictor, with both bands, as rows for a chart.
     arguments:
       - *fit
       - name: points
@@ -186,6 +214,10 @@ macros:
         type: any
         description: How far to go past the fitted range, as a number or text such as '13 weeks'.
       - *level
+      - name: along
+        type: optional[string]
+        description: The predictor to draw, if the fit has several that are numeric.
+      - *by_level
 
   - name: moments
     description: The sums that a fit needs, for each group. Keep them in an incremental model.

@@ -74,12 +74,18 @@
 {% endmacro %}
 
 
-{#- The specification of a verb that reads only `fit`. Any `x` and `y` that it is given are checked against it. -#}
-{% macro _question_specification(verb, fit, others) %}
+{#-
+  The specification of a verb that reads only `fit`. Any `x` and `y` that it is given are checked against it.
+  `extra_columns` are the output columns that this call asks for, and others do not have.
+-#}
+{% macro _question_specification(verb, fit, others, extra_columns=[]) %}
   {% set passed = dbt_ols._with_shared_arguments(verb, {}, others) %}
   {% set spec = dbt_ols._specification(verb, passed, false) if 'x' in passed else dbt_ols._bare_specification(verb) %}
   {% set y = dbt_ols._expression(verb, 'y', passed.y) if 'y' in passed else none %}
-  {% do return(dict(spec, y=y, checks_levels=dbt_ols._lists_its_levels(spec), nested=dbt_ols._nested_fit(fit))) %}
+  {% do return(dict(
+    spec, y=y, checks_levels=dbt_ols._lists_its_levels(spec), nested=dbt_ols._nested_fit(fit),
+    extra_columns=extra_columns,
+  )) %}
 {% endmacro %}
 
 
