@@ -18,8 +18,9 @@
   }, drop=model.columns | reject('in', ['status', 'effect_names']) | list) %}
   {% set levels = dbt_ols._derive(lists, 'levels', {'entry': 'each(entries)'}, drop=['entries']) %}
   {% set total = 'sum(case when entry.effect = 2 then {} end) over (partition by fit_id, entry.component)' %}
+  {% set mean = total.format('entry.weight * entry.estimate') ~ ' / ' ~ total.format('entry.weight') %}
   {% set shifted = dbt_ols._derive(levels, 'shifted', {
-    'shift': 'coalesce(' ~ total.format('entry.weight * entry.estimate') ~ ' / ' ~ total.format('entry.weight') ~ ', 0)',
+    'shift': 'coalesce(' ~ mean ~ ', 0)',
   }, where='entry.effect is not null') %}
   {% do return(dbt_ols._finish(spec, shifted, {
     'effect': 'item(effect_names, entry.effect)',

@@ -13,8 +13,8 @@
 -#}
 {% macro _conjugate_gradients(spec, first, second, links) %}
   {% set start = dbt_ols._derive(first, 'uncorrected', {'correction[i]': '0e0', 'is_done': 'false'}) %}
-  {% set changing = ['effect_2', 'residual', 'direction', 'rho', 'goal', 'all_squares', 'iteration', 'is_settled', 'is_done']
-    + dbt_ols._graph_start(spec) | list %}
+  {% set changing = ['effect_2', 'residual', 'direction', 'rho', 'goal', 'all_squares']
+    + ['iteration', 'is_settled', 'is_done'] + dbt_ols._graph_start(spec) | list %}
   {% do dbt_ols._stage(second, '', comment='Conjugate gradients for the second effect, until each group is_done.') %}
   {% set state = dbt_ols._open_loop(start, second, changing) %}
   {% set crossed, applied = dbt_ols._cross_links(spec, state.large, state.small, dbt_ols._in_loop(links, state)) %}
@@ -113,8 +113,8 @@
 
 
 {#-
-  The formula for about the most that Σ w·(the effects' error)² can be: rho and its rounding, over the least eigenvalue
-  of the preconditioned S. With even weights that is about 1 / iterations². Weak links lower it by their evenness.
+  The formula for about the most that the effects' weighted squared error can be: rho and its rounding, over the least
+  eigenvalue of the preconditioned S. With even weights that is about 1 / iterations². Light links lower it.
 -#}
 {% macro _effect_error() %}
   {% do return('(rho[i] + ROUNDING * ROUNDING * all_squares[i]) * (1 + iteration * iteration) / nullif(evenness, 0)') %}

@@ -4,29 +4,31 @@
   rest of y, as they were.
 
   `effects` has a table for each effect N, with effect_N[i] and perhaps its low part. The rows also get the columns of
-  their `groups`. If those are `is_rare`, the other groups' rows are left out, and these keep every digit.
+  their `groups`. If `is_exact`, a row that lacks a level or a group is left out, and the others keep every digit.
 -#}
-{% macro _demean(spec, rows, effects, groups=none, is_rare=false) %}
+{% macro _demean(spec, rows, effects, groups=none, is_exact=false) %}
+  {% do dbt_ols._stage(rows, 'value[i] level_1') %}
   {% set has_low = 'has_low' in effects[0].columns %}
   {% set tables, lows = [], [] %}
   {% for table in effects %}
     {% set low = ['effect_low_' ~ loop.index, 'has_low'] if has_low else [] %}
-    {% set offered = dbt_ols._only(table, ['effect_' ~ loop.index] + low + (['level_weight_1'] if loop.first else [])) %}
-    {% do tables.append(dbt_ols._join(offered, groups, 'chosen', is_few=is_rare) if groups and loop.first else offered) %}
     {% do lows.extend([low[0] ~ '[i]'] if has_low else []) %}
+    {% set own = dbt_ols._only(table, ['effect_' ~ loop.index] + low + (['level_weight_1'] if loop.first else [])) %}
+    {% do tables.append(dbt_ols._join(own, groups, 'chosen', is_few=is_exact) if groups and loop.first else own) %}
   {% endfor %}
-  {% set joined = dbt_ols._look_up(rows, tables, 'with_effects', is_filter=is_rare) %}
-  {% set whole = dbt_ols._with_rests(joined, dbt_ols._column_inputs(spec), none if is_rare else 'has_low')
-    if is_rare or has_low else dbt_ols._derive(joined, 'plain', {'rest[i]': '0e0'}) %}
+  {% set joined = dbt_ols._look_up(rows, tables, 'with_effects', is_filter=is_exact) %}
+  {% set whole = dbt_ols._with_rests(joined, dbt_ols._column_inputs(spec), none if is_exact else 'has_low')
+    if is_exact or has_low else dbt_ols._derive(joined, 'plain', {'rest[i]': '0e0'}) %}
 
   {% set bulk, lost = dbt_ols._two_sum('effect_1[i]', 'effect_2[i]') if effects | length == 2
     else ('effect_1[i]', none) %}
-  {% do return(dbt_ols._derive(whole, 'demeaned', {
+  {% set demeaned = dbt_ols._derive(whole, 'demeaned', {
     'raw[i]': 'value[i]',
     'raw_rest': 'rest[y]',
     'value[i]': 'value[i] - ' ~ bulk,
     'rest[i]': (['rest[i]', lost] + lows) | select | join(' - '),
-  })) %}
+  }) %}
+  {% do return(dbt_ols._gives(demeaned, 'value[i] rest[i] raw[i] raw_rest level_weight_1')) %}
 {% endmacro %}
 
 

@@ -8,17 +8,19 @@
     component_N       equal for levels that rows connect
     is_singleton_N    whether it has one row, or at most one once the other effect's singletons are left out
 
-  and a row per group, with its counts, mean[i], effect_error[i], which is about the most that Σ w·(the effects' error)²
-  can be, and the `_absorbed_tallies`. Of low parts, which `is_low` asks for, only the effects and their error are used.
+  and a row per group, with its counts, mean[i], the `_absorbed_tallies` and effect_error[i], a bound on the weighted
+  sum of the effects' squared errors. `is_low` asks for low parts, of which only the effects and their error are used.
 -#}
 {% macro _fit_effects(spec, rows, is_low=false) %}
+  {% do dbt_ols._stage(rows, 'mask value[i] level_1') %}
   {% set has_two = spec.absorb | length == 2 %}
   {% set sums = dict(dbt_ols._counts(spec), **{'total[i]': ('exact_sum', dbt_ols._times_weight(spec) ~ 'value[i]')}) %}
   {% set merges = dbt_ols._merging(rows, sums) %}
   {% set totals = dict(merges, n_levels_1=('count', 'nullif(n_obs, 0)')) %}
   {% if has_two %}
     {% set pairs = dbt_ols._sum_if_repeated(rows, sums, ['level_1', 'level_2']) %}
-    {% set levels = dbt_ols._aggregate(pairs, 'levels', dict(merges, pattern=dbt_ols._link_pattern(spec)), ['level_1']) %}
+    {% set by_level = dict(merges, pattern=dbt_ols._link_pattern(spec)) %}
+    {% set levels = dbt_ols._aggregate(pairs, 'levels', by_level, ['level_1']) %}
   {% else %}
     {% set ranges = {} if is_low else dbt_ols._cluster_ranges(spec, 1) %}
     {% set levels = dbt_ols._sum_rows(rows, dict(sums, **ranges), ['level_1']) %}
@@ -44,10 +46,11 @@
   {% endif %}
 
   {% set tallied = dbt_ols._with_effect_df(spec, groups, rows, tables) if dbt_ols._unit_names(spec) else groups %}
-  {% do return((tables, dbt_ols._derive(
+  {% set described = dbt_ols._derive(
     tallied, 'groups', dict(dbt_ols._plain_weights(spec), **{'mean[i]': 'total[i] / nullif(' ~ weight ~ ', 0)'}),
     keep=dbt_ols._counts(spec) | list + dbt_ols._absorbed_tallies(spec) + ['effect_error'],
-  ))) %}
+  ) %}
+  {% do return((tables, dbt_ols._gives(described, 'weight mean[i] n_effects n_singletons effect_error[i]'))) %}
 {% endmacro %}
 
 

@@ -3,8 +3,7 @@
   to the demeaned columns: each column less its own effects (the Frisch-Waugh-Lovell theorem).
 
     1. Find the effects (effects.sql), demean (demean.sql), sum and solve. For ordinary data, that is all.
-    2. Where rounding may matter, demean again with every digit of the rows, sum and solve. The effects that this finds
-       in the demeaned columns are the low parts of the true ones.
+    2. Where rounding may matter, demean again with every digit of the rows, sum and solve.
     3. Refine, as without effects.
 
   Returns the solution, with total_squares and the `_absorbed_tallies`; and the effects, as `_demean` reads them.
@@ -14,6 +13,14 @@
   {% set high, counted = dbt_ols._fit_effects(spec, rows) %}
   {% set means = dbt_ols._derive(counted, 'grand_means', {'grand_mean': 'mean[y]'}, keep=[]) %}
 
+  {#- Weighted robust errors always need pass 2. Where plans are copied, pass 1 would make a robust fit's too large. -#}
+  {% if spec.is_robust and (dbt_ols._times_weight(spec) or dbt_ols._copies_plans()) %}
+    {% do dbt_ols._stage(rows, '', 'pass2', 'Find any effects that the demeaned columns still have, and sum.') %}
+    {% set sums, demeaned, effects = dbt_ols._demean_again(spec, rows, high, counted, means) %}
+    {% set refined = dbt_ols._solve_again(spec, sums, demeaned, dbt_ols._within_range(spec)) %}
+    {% do return((dbt_ols._derive(refined, 'solution', keep=dbt_ols._solution_names(spec)), effects)) %}
+  {% endif %}
+
   {% do dbt_ols._stage(rows, '', 'pass1', 'Pass 1. With gap = value - effects: a = sum(w * gap * gap).') %}
   {% set sums = dbt_ols._within_sums(spec, dbt_ols._demean(spec, rows, high, means), counted) %}
   {% set guard = dbt_ols._same_rows(spec, ['has_changed']) ~ ' and ' ~ dbt_ols._within_range(spec) %}
@@ -22,21 +29,26 @@
   {% do dbt_ols._stage(first, 'needs_more', 'pass2',
     'Pass 2, normally empty. Where rounding may matter, find any effects that the gaps still have, and sum again.'
   ) %}
-  {% set known = ['n_rows', 'n_obs', 'weight', 'log_weight', 'mean', 'effect_error'] %}
-  {% set doubtful = dbt_ols._derive(
-    first, 'doubtful', keep=known + dbt_ols._absorbed_tallies(spec), where='needs_more'
-  ) %}
-  {% set gaps = dbt_ols._demean(spec, rows, high, dbt_ols._only(doubtful, []), is_rare=true) %}
-  {% set low, again = dbt_ols._fit_effects(
-    spec, dbt_ols._derive(gaps, 'left', {'value[i]': 'value[i] + rest[i]'}), is_low=true
-  ) %}
+  {% set doubtful = dbt_ols._derive(first, 'doubtful', keep=counted.columns, where='needs_more') %}
+  {% set second, demeaned, effects = dbt_ols._demean_again(spec, rows, high, doubtful, means) %}
+  {% do return((dbt_ols._settle(spec, first, dbt_ols._rare(second), demeaned), effects)) %}
+{% endmacro %}
+
+
+{#-
+  Pass 2, for some `groups`. The effects that it finds in the demeaned columns are the low parts of the true ones.
+  Returns the groups' `_within_sums`, their demeaned rows, and every group's effects.
+-#}
+{% macro _demean_again(spec, rows, high, groups, means) %}
+  {% set gaps = dbt_ols._demean(spec, rows, high, dbt_ols._only(groups, []), is_exact=true) %}
+  {% set left = dbt_ols._derive(gaps, 'left', {'value[i]': 'value[i] + rest[i]'}) %}
+  {% set low, again = dbt_ols._fit_effects(spec, left, is_low=true) %}
   {% set effects = dbt_ols._with_low_parts(high, low) %}
 
   {% set redone = [dbt_ols._derive(effects[0], 'redone', where='has_low')] + effects[1:] %}
-  {% set demeaned = dbt_ols._demean(spec, rows, redone, means, is_rare=true) %}
-  {% set second = dbt_ols._within_sums(spec, demeaned, doubtful) %}
-  {% set judged = dbt_ols._with_convergence(second, again) if spec.absorb | length == 2 else second %}
-  {% do return((dbt_ols._settle(spec, first, dbt_ols._rare(judged), demeaned), effects)) %}
+  {% set demeaned = dbt_ols._demean(spec, rows, redone, means, is_exact=true) %}
+  {% set sums = dbt_ols._within_sums(spec, demeaned, groups) %}
+  {% do return((dbt_ols._with_convergence(sums, again) if effects | length == 2 else sums, demeaned, effects)) %}
 {% endmacro %}
 
 
@@ -71,8 +83,8 @@
 
 
 {#-
-  Why a first solution may not do. Beside the usual reasons, the effects' error may show in the residuals, or in what the
-  other terms leave of a term. Beyond effect_error, each effect is rounded to a DOUBLE.
+  Why a first solution may not do. Beside the usual reasons, the effects' error may show in the residuals, or in what
+  the other terms leave of a term. Beyond effect_error, each effect is rounded to a DOUBLE.
 -#}
 {% macro _absorbed_doubts(spec) %}
   {% set error = '(100 * ROUNDING * ROUNDING * greatest(scale[{0}], squares[{0}]) + effect_error[{0}])' %}

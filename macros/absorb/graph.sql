@@ -2,7 +2,7 @@
   What the iterations learn of the graph of links, by passing values along them until none changes:
 
     components   A level takes the least id among its neighbours. The second level that keeps its own is the root.
-    singletons   A level counts its shared_obs: its rows whose other level is no singleton. With fewer than 2, it is one.
+    singletons   A level counts its shared_obs: its rows whose other level is no singleton. With under 2, it is one.
     evenness     With weights, a level's bottleneck is the weakest link on its best path to the root. The least ratio of
                  a bottleneck to its level's strongest link is the group's evenness.
 

@@ -2,7 +2,7 @@
   Adds effect_df = Σ (levels − 1) over the effects that are not nested in a cluster, as fixest counts them.
   An effect is nested if each of its levels lies in one cluster. Singletons count for neither.
 
-  With one effect, `groups` already has the `_level_tallies`. Two effects' singletons are known only from their `tables`.
+  With one effect, `groups` already has the `_level_tallies`. With two, they need the singletons in `tables`.
 -#}
 {% macro _with_effect_df(spec, groups, rows, tables) %}
   {% set tallied, addends = namespace(groups=groups), [] %}
@@ -11,7 +11,8 @@
     {% if not dbt_ols._is_a_cluster(spec, n) %}
       {% if tables | length == 2 %}
         {% set levels = dict(dbt_ols._shared_levels(spec, rows, tables, n), key_names=rows.key_names) %}
-        {% set tallies = dbt_ols._aggregate(levels, 'nesting', dbt_ols._level_tallies(spec, n, 'not is_singleton_' ~ n)) %}
+        {% set counts = dbt_ols._level_tallies(spec, n, 'not is_singleton_' ~ n) %}
+        {% set tallies = dbt_ols._aggregate(levels, 'nesting', counts) %}
         {% set tallied.groups = dbt_ols._join(tallied.groups, tallies, 'with_nesting', 'left') %}
       {% endif %}
       {% set tests = ['n_shared_' ~ n ~ ' > 0'] %}
@@ -57,7 +58,7 @@
 {% endmacro %}
 
 
-{#- The aggregates, over the levels of effect N, that count those that are no singletons, and those that span clusters. -#}
+{#- The aggregates that count effect N's levels that are no singletons, and those that span clusters. -#}
 {% macro _level_tallies(spec, n, is_shared) %}
   {% set tallies = {'n_shared_' ~ n: ('count', 'case when ' ~ is_shared ~ ' then 1 end')} %}
   {% for cluster in spec.clusters if not dbt_ols._is_a_cluster(spec, n) %}

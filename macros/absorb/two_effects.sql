@@ -50,7 +50,7 @@
   squares[i], the sums of squares of their means about the first level's and about 0.
 -#}
 {% macro _second_levels(spec, pairs, means) %}
-  {% set joined = dbt_ols._join(pairs, dbt_ols._only(means, ['effect_1']), 'pairs_within', never_null=['level_1']) %}
+  {% set joined = dbt_ols._look_up(pairs, [dbt_ols._only(means, ['effect_1'])], 'pairs_within') %}
   {% set gap = '(total[i] - link * effect_1[i])' %}
   {% do return(dbt_ols._aggregate(joined, 'second_levels', {
     'level_weight_2': ('exact_sum', 'link'),

@@ -37,7 +37,7 @@
 {% endmacro %}
 
 
-{#- A row for each group and level of effect N, with level_N, level_weight, component, is_singleton and its own centre. -#}
+{#- A row for each group and level of effect N, whose anchor[i] and mean_gap[i] are the level's own. -#}
 {% macro _stored_levels(model, n) %}
   {% set lists = ['first_effect', 'second_effect'] %}
   {% set each = dbt_ols._derive(model, 'effect', {'entry': 'each(' ~ lists[n - 1] ~ ')'}, drop=lists) %}

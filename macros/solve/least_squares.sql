@@ -34,15 +34,19 @@
 
 {#- The groups that `first` settled, and the rest solved from the `centred` sums of pass 2 and refined on `rows`. -#}
 {% macro _settle(spec, first, centred, rows) %}
-  {% set second = dbt_ols._with_verdict(dbt_ols._solve(spec, centred, is_again=true), [
-    'condition > REFINED_CONDITION', dbt_ols._roughness().estimates, dbt_ols._robust_doubts(spec).second,
-  ]) %}
-  {% set refined = dbt_ols._refine(spec, rows, second) %}
-
+  {% set refined = dbt_ols._solve_again(spec, centred, rows) %}
   {% do dbt_ols._stage(first, 'needs_more', 'fit', 'Each group, from the last pass that it needed.') %}
   {% set settled = dbt_ols._as_if_refined(spec, first) if spec.is_robust else first %}
   {% set parts = [(settled, 'not needs_more'), (refined, none)] %}
   {% do return(dbt_ols._union(parts, 'solution', dbt_ols._solution_names(spec))) %}
+{% endmacro %}
+
+
+{% macro _solve_again(spec, centred, rows, guard=none) %}
+  {% set second = dbt_ols._with_verdict(dbt_ols._solve(spec, centred, guard, is_again=true), [
+    'condition > REFINED_CONDITION', dbt_ols._roughness().estimates, dbt_ols._robust_doubts(spec).second,
+  ]) %}
+  {% do return(dbt_ols._refine(spec, rows, second)) %}
 {% endmacro %}
 
 
@@ -60,8 +64,8 @@
 {% endmacro %}
 
 
-{#- Adds the column `name`: whether any of the conditions `doubts` holds. Empty ones are left out. -#}
-{% macro _with_verdict(solved, doubts, name='needs_more') %}
+{#- Adds needs_more: whether any of the conditions `doubts` holds. Empty ones are left out. -#}
+{% macro _with_verdict(solved, doubts) %}
   {% set verdict = '(' ~ doubts | select | join(' or ') ~ ') is true' %}
-  {% do return(dbt_ols._derive(solved, 'judged', {name: verdict})) %}
+  {% do return(dbt_ols._derive(solved, 'judged', {'needs_more': verdict})) %}
 {% endmacro %}

@@ -3,6 +3,7 @@
   A row that a table lacks is left out, or has NULLs for it; if `is_filter`, it is always left out.
 
   After an inner join DuckDB underestimates the rows, and would hash them all to probe the next table.
+  What callers sum of the result is short, so with few terms a barrier would cost more than it saves.
 -#}
 {% macro _look_up(rows, tables, name, is_filter=false) %}
   {% set joined = namespace(rows=rows) %}
@@ -10,7 +11,7 @@
     {% set kind = 'inner' if is_filter or loop.last else 'left' %}
     {% set joined.rows = dbt_ols._join(joined.rows, table, name, kind, never_null=table.key_names[-1:]) %}
   {% endfor %}
-  {% do return(joined.rows) %}
+  {% do return(dict(joined.rows, is_joined=rows.size >= 12)) %}
 {% endmacro %}
 
 
@@ -20,4 +21,10 @@
 -#}
 {% macro _as_lookup(table, positive) %}
   {% do return(dbt_ols._derive(table, 'table', keep=table.columns, where=positive ~ ' > 0')) %}
+{% endmacro %}
+
+
+{#- Whether the engine plans a CTE again for each of its readers, so that every pass over the rows doubles the plan. -#}
+{% macro _copies_plans() %}
+  {% do return(dbt_ols._dialect().copies_readers) %}
 {% endmacro %}

@@ -39,9 +39,9 @@
 
 
 {#-
-  Adds example, the least last key among the rows of the group that are `alike` in some columns; and copies, their number
-  on that row, and 0 on the others. The last keys of `hashed` went into a `_hash_of_rows` among those columns. If two of
-  them hash alike, as HUGEINTs can, each row is its own example.
+  Adds example, the least last key among the rows of the group that are `alike` in some columns; and copies, their
+  number on that row, and 0 on the others. The last keys of `hashed` went into a `_hash_of_rows` among those columns.
+  If two of them hash alike, as HUGEINTs can, each row is its own example.
 -#}
 {% macro _with_examples(frame, alike, hashed) %}
   {% set key, other = frame.key_names[-1], hashed.key_names[-1] %}

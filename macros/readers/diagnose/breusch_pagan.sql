@@ -1,6 +1,6 @@
 {#-
-  The Breusch-Pagan test, in Koenker's form: n times the R² of a regression of r² on the terms. That regression needs no
-  new inverse. With g = Σ z·(r² − its mean), it explains g'·inverse·g.
+  The Breusch-Pagan test, in Koenker's form: n times the R² of a regression of r² on the terms. That regression needs
+  no new inverse. With g = Σ z·(r² − its mean), it explains g'·inverse·g.
 -#}
 
 

@@ -5,8 +5,8 @@
     durbin_watson        Σ (r − the r before)² / Σ r²
     loo_rmse             the root of the mean of (e / (1 − leverage))²
 
-  An absorbed level's only row has a residual of 0 whatever its error. Such singletons are left out: n_obs does not count
-  them, nor does Cook's distance count their effects.
+  An absorbed level's only row has a residual of 0 whatever its error. Such singletons are left out: n_obs does not
+  count them, nor does Cook's distance count their effects.
 -#}
 {% macro _residual_checks(spec, rows, model) %}
   {% do dbt_ols._stage(
@@ -46,7 +46,7 @@
 
 {#-
   Adds usable, which is e on a row that the fit used; checked, which is NULL on a singleton too; r; and left_out, the
-  residual of a fit without the row. With an order, it adds the previous_r and previous_period of the rows that have an r.
+  residual of a fit without the row. With an order, it adds previous_r and previous_period.
 -#}
 {% macro _scaled_residuals(spec, rows) %}
   {% set needed = ['w'] + (['given_copies'] if spec.frequency else [])
