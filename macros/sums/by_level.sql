@@ -42,7 +42,8 @@
   {% set targets = sums | list %}
   {% for target in others if target.endswith('[k]') %}
     {% do targets.append(target) %}
-    {% do lists.update({target[:-3]: dbt_ols._cell_of_each_term(spec, target[:-3])}) %}
+    {% set of_cell = 'coalesce(item(list{k: ' ~ target ~ '}, cell), 0e0)' if spec.cells else '0e0' %}
+    {% do lists.update({target[:-3]: 'list{cell in ' ~ dbt_ols._of_each_term(spec, 'cell') ~ ': ' ~ of_cell ~ '}'}) %}
   {% endfor %}
   {% do return(dbt_ols._as_arrays(dbt_ols._derive(listed, 'sums', lists, drop=['all_sums']), y - 1, targets | join(' '))) %}
 {% endmacro %}
@@ -108,14 +109,4 @@
 {% macro _place_of_pair(one, other) %}
   {% set place = dbt_ols._place(one | string, other | string) %}
   {% do return(place if one is number and other is number else '{} + 0 * {} * {}'.format(place, one, other)) %}
-{% endmacro %}
-
-
-{#- The formula for a list with each term's cell of the rows' vector `name`. A dummy has none, and gets 0. -#}
-{% macro _cell_of_each_term(spec, name) %}
-  {% set items = [] %}
-  {% for term in spec.terms %}
-    {% do items.append(name ~ '[' ~ term.cell ~ ']' if term.cell else '0e0') %}
-  {% endfor %}
-  {% do return('array(' ~ items | join(', ') ~ ')') %}
 {% endmacro %}

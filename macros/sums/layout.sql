@@ -29,7 +29,7 @@
     {% set category = sparse.get(term.part.index if levels | length == 2 else levels[0][0].index) if levels else none %}
     {% if category is none %}
       {% do cells.append({'factors': term.factors, 'term': loop.index, 'block': none}) %}
-      {% do placed.append(dict(term, block=none, cell=cells | length)) %}
+      {% do placed.append(dict(term, block=none, dummy=none, cell=cells | length)) %}
     {% else %}
       {% set key = category.index ~ ' ' ~ (numbers[0][1].name if numbers else '') %}
       {% if key not in blocks %}
@@ -111,4 +111,21 @@
 {% macro _is_sparse(spec, index) %}
   {% set dense = spec.cells | map(attribute='term') | select | list %}
   {% do return(index ~ ' not in (' ~ (dense + ['y']) | join(', ') ~ ')') %}
+{% endmacro %}
+
+
+{#- The formula that is `of_dense` or `of_sparse`, as the term `index` is. The second may read the term's `dummy`. -#}
+{% macro _by_dummy(spec, index, of_dense, of_sparse) %}
+  {% set dummy = 'item(' ~ dbt_ols._of_each_term(spec, 'dummy') ~ ', ' ~ index ~ ')' %}
+  {% do return('let{dummy = ' ~ dummy ~ ': if(dummy is null, ' ~ of_dense ~ ', ' ~ of_sparse ~ ')}') %}
+{% endmacro %}
+
+
+{#- The formula for a list of each term's `dummy` or `cell`, with NULL where it has none. -#}
+{% macro _of_each_term(spec, attribute) %}
+  {% set items = [] %}
+  {% for term in spec.terms %}
+    {% do items.append(term[attribute] or 'cast(null as int)' if loop.first else term[attribute] or 'null') %}
+  {% endfor %}
+  {% do return('array(' ~ items | join(', ') ~ ')') %}
 {% endmacro %}

@@ -59,14 +59,8 @@
 
 {#- The formula for anchor[i]: the mean, but 0 for a sparse term whose level is not modal, and 1 for a modal dummy. -#}
 {% macro _later_anchors(spec) %}
-  {% set anchors = [] %}
-  {% for term in spec.terms if spec.sparse %}
-    {% set mean = 'mean[' ~ loop.index ~ ']' %}
-    {% do anchors.append(
-      'if(mean[{}] > MODAL_SHARE, {}, 0e0)'.format(term.dummy, mean if term.cell else '1e0') if term.block else mean
-    ) %}
-  {% endfor %}
-  {% do return(anchors + ['mean[y]'] if anchors else 'mean[i]') %}
+  {% set of_sparse = 'if(mean[dummy] > MODAL_SHARE, if(dummy = i, 1e0, mean[i]), 0e0)' %}
+  {% do return(dbt_ols._by_dummy(spec, 'i', 'mean[i]', of_sparse) if spec.sparse else 'mean[i]') %}
 {% endmacro %}
 
 

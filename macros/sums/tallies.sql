@@ -34,14 +34,10 @@
   level. A level's slope has only bounds: 0 and the range of the number that it multiplies.
 -#}
 {% macro _sparse_ranges(spec) %}
-  {% set lows, highs = [], [] %}
-  {% for term in spec.terms if spec.sparse %}
-    {% set low, high = 'low[{}]'.format(loop.index), 'high[{}]'.format(loop.index) %}
-    {% set present = 'sign(total[{}]) * '.format(term.dummy) if term.block else '' %}
-    {% do lows.append(present ~ 'least(0e0, ' ~ low ~ ')' if term.block and term.cell else low) %}
-    {% do highs.append(present ~ ('greatest(0e0, ' ~ high ~ ')' if term.cell else '1e0') if term.block else high) %}
-  {% endfor %}
-  {% do return({'low[k]': lows, 'high[k]': highs} if spec.sparse else {}) %}
+  {% do return({
+    'low[k]': dbt_ols._by_dummy(spec, 'k', 'low[k]', 'sign(total[dummy]) * least(low[k], 0e0)'),
+    'high[k]': dbt_ols._by_dummy(spec, 'k', 'high[k]', 'sign(total[dummy]) * greatest(high[k], indicator(dummy = k))'),
+  } if spec.sparse else {}) %}
 {% endmacro %}
 
 
