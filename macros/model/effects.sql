@@ -14,7 +14,7 @@
   {% for table in (effects if spec.absorb else []) %}
     {% set n = loop.index %}
     {% set level = dbt_ols._struct({
-      'level': 'level_' ~ n,
+      'level': 'stored_value(level_' ~ n ~ ')',
       'n_obs': 'level_obs_' ~ n,
       'weight': 'level_weight_' ~ n,
       'component': 'if(is_singleton_{0}, -component_{0}, component_{0})'.format(n),
@@ -32,7 +32,7 @@
 
 
 {% macro _effect_fields(spec) %}
-  {% set second = 'levels_2' if spec.absorb | length == 2 else 'if(false, levels_1, array())' %}
+  {% set second = 'levels_2' if spec.absorb | length == 2 else 'sublist(levels_1, 1, 0)' %}
   {% do return({'first_effect': 'levels_1', 'second_effect': second} if spec.absorb else {}) %}
 {% endmacro %}
 
@@ -65,7 +65,7 @@
   {% for effect in ['first_effect', 'second_effect'] %}
     {% do lists.append('list{one in ' ~ effect ~ ': ' ~ dbt_ols._struct({
       'effect': loop.index,
-      'level': 'cast(one.level as string)',
+      'level': 'stored_text(one.level)',
       'estimate': part.format('anchors') ~ ' + ' ~ part.format('offsets') ~ ' + 0 * mean_gap[y]',
       'n_obs': 'one.n_obs',
       'weight': 'one.weight',

@@ -2,7 +2,7 @@
 {% macro _field_types() %}
   {% set types = {} %}
   {% for type, names in {
-    'int': 'version term_index place',
+    'int': 'version term_index place effect',
     'bigint': 'fingerprint n_rows n_obs component',
     'double': 'rank df sigma tolerance least_slack estimate std_error weight log_weight value',
     'boolean': 'has_intercept is_weighted is_zero',

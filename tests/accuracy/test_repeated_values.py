@@ -1,5 +1,6 @@
-"""On either engine, a million sums that all round the same way keep sigma's digits."""
+"""On every engine, a million sums that all round the same way keep sigma's digits."""
 
+import numpy as np
 import pytest
 
 from support.promise import as_group_0, assert_kept, judge_query
@@ -16,7 +17,8 @@ def test_a_million_rows_at_three_values_of_x(warehouse):
         for error in (-0.00217, 0.00217)
     ]
     warehouse.load("distinct_rows", table_of({0: rows}))
-    warehouse.store("sample", f"select x1, y from distinct_rows cross join range({copies})")
+    warehouse.load("copies", {"copy": np.arange(copies)})
+    warehouse.store("sample", "select x1, y from distinct_rows cross join copies")
     warehouse.store("batches", model.call("moments", "sample"))
     for verb, source in [("fit_moments", "batches"), ("fit", "sample")]:
         query = as_group_0(model.call(verb, source))
