@@ -6,7 +6,7 @@ import tempfile
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from support import coverage
+from support import coverage, false_findings
 from support.nist import score_nist
 from support.panels import panels
 from support.promise import NEARLY_DEPENDENT, judge_fit, std_error_inflation
@@ -15,6 +15,7 @@ from support.warehouse import DuckDB
 
 N_FITS = 20_000
 N_PANELS = 200
+N_SIMULATIONS = 2000
 SEED = 100  # Not one that the tests use.
 FIGURES = ("estimate", "std_error", "sigma")
 PANEL_MODELS = {
@@ -99,6 +100,22 @@ def report_coverage(warehouse):
     print_table(["Figure", "Errors", "Coverage"], [[*k, f"{v:.1%}"] for k, v in shares.items()])
 
 
+def report_false_findings(warehouse):
+    def cells(name):
+        shares = false_findings.share_found(warehouse, name, N_SIMULATIONS)
+        return [name, *("no test" if share is None else f"{share:.1%}" for share in shares)]
+
+    print_table(["Design", "Conventional", "Effective"], map(cells, false_findings.DESIGNS))
+
+    def alarms(weeks, **errors):
+        return f"{false_findings.share_alarmed(warehouse, N_SIMULATIONS, weeks, **errors):.1%}"
+
+    print_table(
+        ["Recent weeks", "Classical", "Clustered by week"],
+        [[str(weeks), alarms(weeks), alarms(weeks, cluster="week")] for weeks in (4, 8, 13, 26)],
+    )
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as root:
         warehouse = DuckDB(Path(root))
@@ -107,4 +124,5 @@ if __name__ == "__main__":
         else:
             print("Set DBT_OLS_REFERENCE_DIR to score NIST's data sets too.\n")
         report_coverage(warehouse)
+        report_false_findings(warehouse)
         sys.exit(report_panels(warehouse) + report_generated_fits(warehouse) > 0)

@@ -24,7 +24,7 @@ MODELS = {
     "clusters, levels, frequency": {"x": ["a", "few"], "categorical": FEW} | CLUSTER | COUNTED,
     "two-way, weights": PLAIN | TWO_WAY | WEIGHTED,
     "hac, weights, frequency": PLAIN | HAC | WEIGHTED | COUNTED,
-    "hac, more lags than periods": PLAIN | HAC | {"lags": 30},
+    "hac, more lags than periods": {"x": ["a", "t"]} | HAC | {"lags": 10},
     "wide clusters": {"x": ["a", "b", "event", *(f"v{n}" for n in range(5))]} | CLUSTER,
     "one effect, hc1, weights": PLAIN | HC1 | WEIGHTED | {"absorb": "many"},
     "one effect, hac": PLAIN | HAC | {"absorb": "c"},
@@ -34,6 +34,8 @@ MODELS = {
     "by level, clusters, no intercept": TWO_BY_LEVEL | CLUSTER | {"intercept": False},
     "by level, two-way, weights": BY_LEVEL | TWO_WAY | WEIGHTED,
     "by level, hac, frequency": BY_LEVEL | HAC | COUNTED,
+    "two by level, two-way": TWO_BY_LEVEL | TWO_WAY,
+    "two by level, hac, weights": TWO_BY_LEVEL | HAC | WEIGHTED,
 }
 
 
@@ -91,10 +93,13 @@ def assert_tests(fit, terms, expected):
 def assert_groups(warehouse, data, groups, arguments):
     model = Model(warehouse, data, y="y", group_by="g", **arguments)
     terms = model.coefficients()
+    testable = 0
     for g, rows in enumerate(groups):
-        assert_tests(one(model.fit, g=g), where(terms, g=g), degrees_of_freedom(rows, **arguments))
-    assert len(where(terms, std_error=None)) < len(terms) / 2
-    return terms
+        expected = degrees_of_freedom(rows, **arguments)
+        assert_tests(one(model.fit, g=g), where(terms, g=g), expected)
+        testable += np.count_nonzero(list(expected.values()))
+    # A two-way variance can be negative.
+    assert len(terms) - len(where(terms, std_error=None)) > 0.7 * testable > 0
 
 
 @pytest.mark.parametrize(
@@ -119,6 +124,24 @@ def test_the_bound_spares_only_terms_with_many_units(warehouse, errors):
         columns |= {"many": np.minimum(row // 2 % 9, 7), "c": row // 2, "t": row // 3, "g": g}
         groups.append(pd.DataFrame(columns))
     assert_groups(warehouse, pd.concat(groups).to_dict("list"), groups, BY_LEVEL | errors)
+
+
+@pytest.mark.duckdb_only
+@pytest.mark.parametrize(
+    "arguments", [BY_LEVEL | HC1, BY_LEVEL | CLUSTER | WEIGHTED, TWO_BY_LEVEL | CLUSTER], ids=str
+)
+def test_a_slope_for_each_level(warehouse, arguments):
+    """The second group is nearly all of one level, from which the others are then measured."""
+    groups = [group(0, 900, 30, 5), group(1, 900, 30, 5)]
+    groups[1].loc[300:, "many"] = 3
+    data = pd.concat(groups).to_dict("list")
+    model = Model(warehouse, data, y="y", group_by="g", interactions=[["a", "many"]], **arguments)
+    for g, rows in enumerate(groups):
+        slopes = {f"a:many={level}": rows.a * (rows.many == level) for level in range(1, 8)}
+        written_out = arguments | {"x": [*arguments["x"], *slopes]}
+        expected = degrees_of_freedom(rows.assign(**slopes), **written_out)
+        terms = where(model.coefficients(details=True), g=g)
+        assert {term["term"]: term["df_test"] or 0 for term in terms} == expected
 
 
 @pytest.mark.duckdb_only

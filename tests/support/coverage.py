@@ -10,9 +10,9 @@ DAYS, LAGS, CORRELATIONS = 365, 25, (0, 0.5, 0.8)
 VISITORS, LIFT, SLOPE = 400, 0.1, 0.02
 
 
-def replicated(warehouse, **columns):
+def replicated(warehouse, count=REPLICATIONS, **columns):
     """A table of the columns, which have a row for each replication, numbered by `g`."""
-    columns["g"] = np.arange(REPLICATIONS)[:, None]
+    columns["g"] = np.arange(count)[:, None]
     flat = (column.ravel() for column in np.broadcast_arrays(*columns.values()))
     return load(warehouse, dict(zip(columns, flat, strict=True)))
 

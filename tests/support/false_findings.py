@@ -3,9 +3,10 @@
 from functools import partial
 
 import numpy as np
+import pandas as pd
 from scipy.signal import lfilter
 
-from support.calls import Model
+from support.calls import Call, Model
 from support.coverage import replicated
 
 STORES, WEEKS = 50, 12
@@ -19,11 +20,11 @@ def drifting(random, shape, correlation):
 
 
 def treated_stores(random, count, treated):
-    store, week = np.divmod(np.arange(STORES * WEEKS), WEEKS)
+    shop, week = np.divmod(np.arange(STORES * WEEKS), WEEKS)
     columns = {
-        "store": store,
+        "store": shop,
         "week": week,
-        "x": 1.0 * ((store < treated) & (week >= WEEKS / 2)),
+        "x": 1.0 * ((shop < treated) & (week >= WEEKS / 2)),
         "y": random.normal(size=(count, STORES * WEEKS)),
     }
     return columns, {"absorb": ["store", "week"], "cluster": "store"}
@@ -54,9 +55,9 @@ def event_on_days(days):
 
 def uneven_clusters(random, count):
     """The largest cluster has 200 rows, the next 100, and the smallest 4. x is set by cluster."""
-    store = np.repeat(np.arange(STORES), 200 // np.arange(1, STORES + 1))
-    x, shock = random.normal(size=(2, count, STORES))[:, :, store]
-    columns = {"store": store, "x": x, "y": shock + random.normal(size=shock.shape)}
+    shop = np.repeat(np.arange(STORES), 200 // np.arange(1, STORES + 1))
+    x, shock = random.normal(size=(2, count, STORES))[:, :, shop]
+    columns = {"store": shop, "x": x, "y": shock + random.normal(size=shock.shape)}
     return columns, {"cluster": "store"}
 
 
@@ -85,3 +86,18 @@ def share_found(warehouse, name, count):
         return None if set(p_values) == {None} else np.mean(np.array(p_values) < 0.05)
 
     return share("conventional"), share("effective")
+
+
+def share_alarmed(warehouse, count, recent_weeks, **errors):
+    """The share of products whose slope moves by four standard errors, though none drifts."""
+    random, (week, _) = np.random.default_rng(4), np.divmod(np.arange(52 * 10), 10)
+    x, shock = random.normal(0, [[[0.2]], [[0.1]]], (2, count, 52))[:, :, week]
+    y = random.normal(shock - 1.5 * x, 0.1)
+    data = replicated(warehouse, count, week=week, x=x, y=y)
+    moments = Call("moments", data, y="y", x="x", group_by=["g", "week"])
+    stretches = {"g": "g", "is_recent": f"week >= {52 - recent_weeks}"}
+    fit = Call("fit_moments", moments, group_by=stretches, **errors)
+    terms = pd.DataFrame(warehouse.rows(Call("coefficients", fit).select()))
+    slopes = terms[terms.term == "x"].pivot(index="g", columns="is_recent")
+    moved = abs(slopes.estimate[True] - slopes.estimate[False])
+    return 1 - np.mean(moved <= 4 * np.hypot(slopes.std_error[True], slopes.std_error[False]))
