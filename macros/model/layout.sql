@@ -1,19 +1,11 @@
 {#-
-  The records (records.sql) of format 3. First comes the layout:
+  The records (records.sql) of a layout, in format 3. Those of expressions.sql follow them.
 
     signature      the names, for messages
     shape          a hash of all that a reader's call must share with the fit; then one of the slots, so of the levels
     call           the arguments, as `_call_text` writes them
     group_by <id>  a hash of a group's expression on the rows, then its text
     the others     the lists that read.sql describes, under the same names
-
-  Then come the expressions, which a fit takes over from its moments:
-
-    exact          a hash of them all
-    y, weights, frequency, x <id>, absorb <id>   hashes of what a reader may give, then the text
-    shares <id>    another predictor that reads a column of this one;   knows_sharing   marks that these cover numbers
-    log_base       the base, if all of y is a logarithm
-    kinds          the `time_kind` of each of `_recorded_inputs`
 -#}
 {% macro _shape_records(spec, groups) %}
   {% do return({
@@ -39,7 +31,7 @@
   {% for group in groups if spec.verb != 'fit_moments' or group.id in spec.get('group_sources', {}) %}
     {% do records.update({'group_by ' ~ group.id: [dbt_ols._hash(group.tokens), group.text]}) %}
   {% endfor %}
-  {% do return(dict(records, **dbt_ols._format_2_records(spec))) %}
+  {% do return(records) %}
 {% endmacro %}
 
 
@@ -113,87 +105,6 @@
 {% endmacro %}
 
 
-{#- The formula for the `names` of what is made from rows: the records of its `layout`, then its expressions. -#}
-{% macro _names_from_rows(spec, layout) %}
-  {% set parts = dbt_ols._short_literals(dbt_ols._records_text(dict(layout, **dbt_ols._expression_records(spec)))) %}
-  {% set base = dbt_ols._log_base(spec.y.tokens) %}
-  {% do parts.extend(["';log_base='", base] if base else []) %}
-  {% do parts.append("';kinds='") %}
-  {% for n in dbt_ols._recorded_inputs(spec) %}
-    {% do parts.append('time_kind(input_' ~ n ~ ')') %}
-  {% endfor %}
-  {% do return('concat(' ~ parts | join(', ') ~ ')') %}
-{% endmacro %}
-
-
-{% macro _expression_records(spec) %}
-  {% set records, exact = {}, [] %}
-  {% for key, expression in dbt_ols._recorded_expressions(spec) %}
-    {#- A column of the term's name holds it ready-made, unless the expression reads that very column. -#}
-    {% set name = dbt_ols._name_token(expression.name) %}
-    {% set hashes = [dbt_ols._hash(expression.tokens)]
-      + ([] if name in expression.tokens else [dbt_ols._hash([name])]) %}
-    {% do records.update({key: [hashes | join(' '), expression.text]}) %}
-    {% do exact.append(key ~ hashes[0]) %}
-  {% endfor %}
-
-  {% set readers = {} %}
-  {% for predictor in spec.predictors if spec.predictors | length > 1 %}
-    {% for column in dbt_ols._names_in(predictor) | unique(case_sensitive=true) %}
-      {% set other = readers.setdefault(column, predictor) %}
-      {% if other.id != predictor.id %}
-        {% do records.update({'shares ' ~ predictor.id: [other.name], 'shares ' ~ other.id: [predictor.name]}) %}
-      {% endif %}
-    {% endfor %}
-  {% endfor %}
-  {% do return(dict({'exact': [dbt_ols._hash(exact | sort)], 'knows_sharing': [1]}, **records)) %}
-{% endmacro %}
-
-
-{#- (record's key, expression) for each expression of `spec`. -#}
-{% macro _recorded_expressions(spec) %}
-  {% set expressions = [] %}
-  {% for key in ['y', 'weights', 'frequency'] if spec[key] %}
-    {% do expressions.append((key, spec[key])) %}
-  {% endfor %}
-  {% for stem, list in [('x ', spec.predictors), ('absorb ', spec.absorb)] %}
-    {% for expression in list %}
-      {% do expressions.append((stem ~ expression.id, expression)) %}
-    {% endfor %}
-  {% endfor %}
-  {% do return(expressions) %}
-{% endmacro %}
-
-
-{#-
-  If an expression's `tokens` are one logarithm and nothing else, the formula for its base as text. Otherwise, none.
-  Engines differ on the base of log(x), so the query works it out.
--#}
-{% macro _log_base(tokens) %}
-  {% set call = dbt_ols._outer_call(tokens) %}
-  {% set e = "'2.718281828459045'" %}
-  {% set base = modules.re.match('log[(]([0-9.]+),[^,]*[)]$', call) %}
-  {% do return("'" ~ base.group(1) ~ "'" if base else none if ',' in call else {
-    'ln': e, 'log1p': e, 'log2': "'2'", 'log10': "'10'", 'log': "if(log(10e0) < 2, '10', " ~ e ~ ')',
-  }.get(call.split('(')[0])) %}
-{% endmacro %}
-
-
-{#- The one function call that `tokens` make, without what inner parentheses hold: 'log(2,abs+1)'. Otherwise, ''. -#}
-{% macro _outer_call(tokens) %}
-  {% if tokens[0] == '(' and tokens[-1] == ')' %}
-    {% do return(dbt_ols._outer_call(tokens[1:-1])) %}
-  {% endif %}
-  {% set outer = namespace(depth=0, text='') %}
-  {% for token in tokens %}
-    {% set outer.depth = outer.depth + (token == '(') | int %}
-    {% set outer.text = outer.text ~ (token if outer.depth < 2 and token[0] not in '\'"' else '') %}
-    {% set outer.depth = outer.depth - (token == ')') | int %}
-  {% endfor %}
-  {% do return(outer.text if modules.re.match('\\w+[(][^()]*[)]$', outer.text) else '') %}
-{% endmacro %}
-
-
 {#- The names that a stored row must share with its reader, as one text. A comma within a name is doubled. -#}
 {% macro _signature(spec, groups) %}
   {% set parts = [] %}
@@ -240,25 +151,4 @@
 
 {% macro _hash(texts) %}
   {% do return(local_md5(texts | join('\n'))[:8]) %}
-{% endmacro %}
-
-
-{#- The groups of some moments that are more than a column of their own name, as one text. -#}
-{% macro _mappings(groups) %}
-  {% set mappings = [] %}
-  {% for group in groups if group.bare | lower != group.name | lower %}
-    {% do mappings.append('<' ~ group.name ~ ':' ~ group.bare.split() | join ~ '>') %}
-  {% endfor %}
-  {% do return(mappings | join | lower) %}
-{% endmacro %}
-
-
-{#- Order, letter case, quotes and spacing make no difference. 15 hexadecimal digits fit a BIGINT. -#}
-{% macro _fingerprint(spec) %}
-  {% set texts = [] %}
-  {% for given in [spec.y, spec.weights] + spec.predictors | sort(attribute='name') | list
-    + [spec.frequency] | select | list %}
-    {% do texts.append(given.bare.split() | join | lower if given else '') %}
-  {% endfor %}
-  {% do return(local_md5(texts | join('\n'))[:15] | int(base=16)) %}
 {% endmacro %}

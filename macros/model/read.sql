@@ -92,6 +92,8 @@
   {% set entry = 'item(terms, nullif(term_place[k], 0))' %}
   {% set kinds = dbt_ols._record_text('kinds') %}
   {% set kind = 'nullif(substr(' ~ kinds ~ ", input_place[k], 1), '')" %}
+  {% set default_centre = 'if(centre_by_kind[k] = 1 and ' ~ kind ~ " <> 'n', TIME_ANCHOR, 0e0)" %}
+  {% set log_base = 'parse_double(' ~ dbt_ols._record_text('log_base') ~ ')' %}
   {% set facts = {
     'mean': ('i', 'if(has_intercept, anchor[i] + mean_gap[i], item(mean_gap, y + i))'),
     'squares': ('k', 'coalesce(item(inverse, triangle(y) + k), 1 / nullif(inverse[k,k], 0))'),
@@ -101,13 +103,13 @@
     'stores_dependency': ('', 'version > 2'),
     'dependency': ('', 'sublist(high, y, size(high) - n_slots)'),
     'input_kind': ('k', kind),
-    'constant_1': ('k', 'coalesce(first_constant[k], if(centre_by_kind[k] = 1 and ' ~ kind ~ " <> 'n', TIME_ANCHOR, 0e0))"),
+    'constant_1': ('k', 'coalesce(first_constant[k], ' ~ default_centre ~ ')'),
     'input_kinds': ('', kinds),
     'y_kind': ('', 'nullif(right(' ~ kinds ~ ", 1), '')"),
     'is_absorbed': ('', dbt_ols._record_text('absorb') ~ " <> ''"),
     'has_expressions': ('', dbt_ols._record_text('exact') ~ " <> ''"),
     'knows_sharing': ('', dbt_ols._record_text('knows_sharing') ~ " <> ''"),
-    'log_base': ('', 'coalesce(parse_double(' ~ dbt_ols._record_text('log_base') ~ '), ' ~ dbt_ols._old_log_base() ~ ')'),
+    'log_base': ('', 'coalesce(' ~ log_base ~ ', ' ~ dbt_ols._old_log_base() ~ ')'),
   } %}
   {% for name in ['term', 'term_index', 'estimate', 'std_error', 'is_zero', 'reference_level'] %}
     {% do facts.update({name: ('k', entry ~ '.' ~ name)}) %}

@@ -84,9 +84,10 @@
 {#- That stored moments suit the call. An `x` of names alone stands for whatever the moments have under those names. -#}
 {% macro _moments_checks(spec) %}
   {% set remedy = 'If the specification has changed, rebuild the moments with --full-refresh.' %}
-  {% set checks = dbt_ols._format_checks(spec, '_moments') + [dbt_ols._names_check(
-    spec, [], 'some moments were', 'Pass the same `x`, `categorical`, `interactions` and `curves` as `moments`. ' ~ remedy
-  )] %}
+  {% set same = 'Pass the same `x`, `categorical`, `interactions` and `curves` as `moments`. ' %}
+  {% set checks = dbt_ols._format_checks(spec, '_moments') + [
+    dbt_ols._names_check(spec, [], 'some moments were', same ~ remedy)
+  ] %}
   {% set expressions = [] %}
   {% for key, given in dbt_ols._recorded_expressions(spec)
     if spec.is_whole or given.tokens != [dbt_ols._name_token(given.name)] %}

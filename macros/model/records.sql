@@ -1,7 +1,7 @@
 {#-
   The `names` field of a stored fit or moments is a text of records, `;key=item,item`. An empty item is NULL.
   New facts go there, so the stored SQL type never changes, and rows of several formats can share a table.
-  layout.sql lists the records.
+  layout.sql and expressions.sql list the records.
 -#}
 {% macro _escapes() %}
   {% do return([('%', '%25'), (';', '%3B'), (',', '%2C'), ('=', '%3D')]) %}
@@ -10,15 +10,15 @@
 
 {#- Some items as a record holds them. `none` is left empty, so empty text is written as %E. -#}
 {% macro _items_text(items) %}
-  {% set texts = [] %}
-  {% for item in items %}
-    {% do texts.append('' if item is none else item | string or '\x00') %}
-  {% endfor %}
-  {% set escaped = namespace(texts=texts) %}
-  {% for character, escape in dbt_ols._escapes() + [('\x00', '%E')] %}
+  {% set escaped = namespace(texts=items | map('string') | list) %}
+  {% for character, escape in dbt_ols._escapes() %}
     {% set escaped.texts = escaped.texts | map('replace', character, escape) | list %}
   {% endfor %}
-  {% do return(escaped.texts | join(',')) %}
+  {% set texts = [] %}
+  {% for item, text in zip(items, escaped.texts) %}
+    {% do texts.append('' if item is none else text or '%E') %}
+  {% endfor %}
+  {% do return(','.join(texts)) %}
 {% endmacro %}
 
 
@@ -57,7 +57,7 @@
   It is a single function, which an engine can run once for all the groups that share the text.
 -#}
 {% macro _record_text(key) %}
-  {% set plain = modules.re.sub('([][\\\\^$.|?*+(){}])', '\\\\\\1', dbt_ols._items_text([key])) %}
+  {% set plain = modules.re.sub('([\\]\\[\\\\^$.|?*+(){}])', '\\\\\\1', dbt_ols._items_text([key])) %}
   {% do return('regexp_extract(records, ' ~ dbt_ols._literal(';' ~ plain ~ '=([^;]*)') ~ ')') %}
 {% endmacro %}
 

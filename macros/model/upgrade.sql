@@ -27,33 +27,38 @@
 {% macro _from_format_2(key) %}
   {% set listed = dbt_ols._record_text('predictor_slots') %}
   {% set parts = 'split(' ~ listed ~ ", ',')" %}
-  {% set by_slot = "join_text(list{slot in one_to(n_slots): %s}, ',')" %}
-  {% set level_slots = 'chain{own in ' ~ parts ~ " where contains(own, ' '): split(own, ' ')}" %}
-  {% set keyed = "{record in split(records, ';') where record like '%s %%': %s}" %}
+  {% set each_record = "record in split(records, ';') where record like '" %}
 
   {% if key == 'slot_order' %}
     {% do return('replace(' ~ listed ~ ", ' ', ',')") %}
   {% elif key == 'part' %}
-    {% set has_slot = "has_item(split(own, ' '), cast(slot as string))" %}
-    {% do return(by_slot % ('cast(place_of(list{own in ' ~ parts ~ ': ' ~ has_slot ~ '}, true) as string)')) %}
+    {% set has_slot = 'list{own in ' ~ parts ~ ": has_item(split(own, ' '), cast(slot as string))}" %}
+    {% do return(dbt_ols._text_by_slot('cast(place_of(' ~ has_slot ~ ', true) as string)')) %}
   {% elif key == 'kind' %}
-    {% do return(by_slot % ('if(has_item(' ~ parts ~ ", cast(slot as string)), 'line', 'level')")) %}
+    {% do return(dbt_ols._text_by_slot('if(has_item(' ~ parts ~ ", cast(slot as string)), 'line', 'level')")) %}
   {% elif key in ['label', 'level_number'] %}
-    {% set items = 'chain' ~ keyed % (
-      'levels' if key == 'label' else 'numbers', "split(split_part(record, '=', 2), ',')"
-    ) %}
-    {% set text = 'item(' ~ items ~ ', place_of(' ~ level_slots ~ ', cast(slot as string)))' %}
-    {% do return(by_slot % ('coalesce(' ~ text ~ (" || '%E'" if key == 'label' else '') ~ ", '')")) %}
+    {#- The categories' records are in the order of their slots in predictor_slots. A label may be empty text. -#}
+    {% set stem, ending = ('levels', " || '%E'") if key == 'label' else ('numbers', '') %}
+    {% set items = 'chain{' ~ each_record ~ stem ~ " %': split(split_part(record, '=', 2), ',')}" %}
+    {% set slots = 'chain{own in ' ~ parts ~ " where contains(own, ' '): split(own, ' ')}" %}
+    {% set item = 'item(' ~ items ~ ', place_of(' ~ slots ~ ', cast(slot as string)))' %}
+    {% do return(dbt_ols._text_by_slot('coalesce(' ~ item ~ ending ~ ", '')")) %}
   {% elif key == 'part_ids' %}
-    {% set ids = 'list' ~ keyed % ('slots', "substr(split_part(record, '=', 1), 7)") %}
+    {#- Only a fit with a category recorded the ids. In any other, the names in lower case stand in. -#}
+    {% set ids = 'list{' ~ each_record ~ "slots %': substr(split_part(record, '=', 1), 7)}" %}
     {% set names = 'replace(replace(lower(' ~ dbt_ols._record_text('predictors') ~ "), '%2c', '%2C'), '%3d', '%3D')" %}
     {% do return("if(contains(records, ';slots '), join_text(" ~ ids ~ ", ','), " ~ names ~ ')') %}
   {% elif key == 'input' %}
     {#- Format 2 does not say which kind is whose, which does not matter if the predictors are all of one kind. -#}
-    {% set are_alike = "regexp_extract(records, ';kinds=(n+|t+|z+).$') <> ''" %}
-    {% do return(by_slot % ('if(' ~ are_alike ~ ", '1', '')")) %}
+    {% do return(dbt_ols._text_by_slot("if(regexp_extract(records, ';kinds=(n+|t+|z+).$') <> '', '1', '')")) %}
   {% endif %}
   {% do return(none) %}
+{% endmacro %}
+
+
+{#- The formula for a record's text, from the formula for the item of each `slot`. -#}
+{% macro _text_by_slot(item) %}
+  {% do return('join_text(list{slot in one_to(n_slots): ' ~ item ~ "}, ',')") %}
 {% endmacro %}
 
 

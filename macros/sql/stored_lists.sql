@@ -46,7 +46,7 @@
 {#- A frame of lists, cut down to the terms at `indexes`, in the shape that suits summing it. -#}
 {% macro _some_terms(frame, indexes) %}
   {% if not dbt_ols._is_too_wide(indexes | length) %}
-    {% do return(dbt_ols._select_terms(frame, frame.columns | reject('in', frame.key_names), {'listed': false}, indexes)) %}
+    {% do return(dbt_ols._select_terms(frame, frame.columns, {'listed': false}, indexes)) %}
   {% endif %}
   {% set lists, with_y = {}, indexes + [frame.size + 1] %}
   {% for name, subscript in frame.columns.items() if subscript %}

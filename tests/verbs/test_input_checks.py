@@ -168,7 +168,7 @@ def test_moments_of_different_specifications_are_not_merged(warehouse, tables, c
 
 
 def from_the_future(table, column):
-    return f"select * replace (struct_update({column}, version := 3) as {column}) from {table}"
+    return f"select * replace (struct_update({column}, version := 4) as {column}) from {table}"
 
 
 @pytest.mark.duckdb_only
@@ -182,7 +182,7 @@ def from_the_future(table, column):
     ids=["coefficients", "predict", "fit_moments"],
 )
 def test_an_unknown_format_version_is_refused(warehouse, tables, call, column):
-    refused(warehouse, (call, f"`{column}` has format version 3", "Upgrade dbt_ols"), "count(*)")
+    refused(warehouse, (call, f"`{column}` has format version 4", "Upgrade dbt_ols"), "count(*)")
 
 
 @pytest.mark.duckdb_only

@@ -88,7 +88,9 @@ class Dense:
         df = len(frame) - len(x.T)
         self.unit = stdtrit(df, 0.975) * np.sqrt(self.w @ self.residual**2 / df)
 
-        self.contributions = {"baseline": np.full(len(x), np.average(self.predicted, weights=self.w))}
+        self.contributions = {
+            "baseline": np.full(len(x), np.average(self.predicted, weights=self.w))
+        }
         ends = np.cumsum([len(columns.T) for columns in parts.values()])
         for (name, columns), end in zip(parts.items(), ends, strict=True):
             centred = columns - np.average(columns, axis=0, weights=self.w)
@@ -153,7 +155,7 @@ def test_contributions_are_centred_terms_times_their_estimates(fitted):
 
 @pytest.mark.every_platform
 def test_a_nested_fit_is_explained_in_the_short_form(warehouse):
-    """y is 1 + x in arm a, and 2 + 3x in arm b. The means of x, arm=b and x:arm=b are 1, ½ and ½."""
+    """y is 1 + x in arm a, and 2 + 3x in arm b. The terms' means are 1, ½ and ½."""
     data = load(warehouse, {"x": [0, 1, 2] * 2, "arm": [*"aaabbb"], "y": [1, 2, 3, 2, 5, 8]})
     terms = {"categorical": {"arm": ["a", "b"]}, "interactions": [["x", "arm"]]}
     fit = Call("fit", data, y="y", x=["x", "arm"], **terms)

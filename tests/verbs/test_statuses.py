@@ -270,4 +270,6 @@ def test_a_level_that_its_group_never_had_is_not_predicted(regional):
         "a": [3] * 6,
     }
     predictions = regional.predict(data)
-    assert len(where(predictions, fit_status="ok", **nulls("predicted", *BANDS))) == 6
+    assert len(where(predictions, **nulls("predicted", *BANDS))) == 6
+    assert len(where(predictions, fit_status="unseen_level")) == 5
+    expect(one(predictions, region=None), fit_status="ok")

@@ -92,3 +92,13 @@ def test_a_reader_may_leave_the_levels_to_the_stored_fit(arms):
     row = one(arms.predict({"g": [0], "arm": ["c"]}, categorical=["arm"], reference={"arm": "b"}))
     expect(row, predicted=8, fit_status="ok")
     assert len(arms.ask("coefficients", x="arm", categorical="arm", group_by="g")) == 6
+
+
+@pytest.mark.every_platform
+def test_any_text_is_a_level_of_its_own(warehouse):
+    labels = ["", "%E", "%25", "a,b", "a;x=1", "it's", " ", "é\\n$1", "None"]
+    data = {"k": labels * 2, "y": [n + miss for miss in (-1, 1) for n in range(len(labels))]}
+    name = "k; (1,2) [=%]"
+    model = Model(warehouse, data, y="y", x={name: "k"}, categorical={name: labels})
+    predicted = {row["k"]: row["predicted"] for row in model.predict()}
+    assert predicted == pytest.approx({label: n for n, label in enumerate(labels)})

@@ -45,29 +45,24 @@
 
 
 {#-
-  Adds seen_N for each interaction N of two categories: whether the group had each pair of levels.
+  Adds seen_N for each interaction N of two categories: whether the group had each pair (u, v) of their levels.
 
   A pair's share of the weight is the mean of its term. A pair with a reference level has no term, so its share is what
   the other pairs leave of a level's. That difference is rounded, so it must be more than rounding to count.
 -#}
-{% macro _with_seen_slots(spec, model) %}
+{% macro _with_seen_pairs(spec, model) %}
   {% set seen = {} %}
   {% for category in spec.sparse if category.part.predictors | length == 2 %}
     {% set a, b = category.part.predictors | map(attribute='index') | list %}
-    {% set pair = 'item(slots_{}, (COLUMN - 1) * size(slots_{}) + ROW)'.format(category.index, a) %}
-    {% set over_a = 'sum{u in one_to(size(slots_' ~ a ~ ')) where u > 1: ' %}
-    {% set over_b = 'sum{v in one_to(size(slots_' ~ b ~ ')) where v > 1: ' %}
-    {% set both = 'item(mean, ' ~ pair.replace('ROW', 'u').replace('COLUMN', 'v') ~ ')' %}
-    {% set of_a, of_b = 'item(mean, item(slots_{}, u))'.format(a), 'item(mean, item(slots_{}, v))'.format(b) %}
-    {% set only_a = of_a ~ ' - ' ~ over_b ~ both ~ '}' %}
-    {% set only_b = of_b ~ ' - ' ~ over_a ~ both ~ '}' %}
-    {% set neither = '1 - ' ~ over_a ~ of_a ~ '} - ' ~ over_b ~ only_b ~ '}' %}
-    {% set is_seen = 'case when u > 1 and v > 1 then {} > 0 when u > 1 then {} > LEAST_SHARE when v > 1 then {} > LEAST_SHARE
-      else {} > LEAST_SHARE end'.format(both, only_a, only_b, neither) %}
-    {% do seen.update({
-      'seen_' ~ category.index: 'chain{v in one_to(size(slots_' ~ b ~ ')): list{u in one_to(size(slots_' ~ a ~ ')): '
-        ~ is_seen ~ '}}',
-    }) %}
+    {% set each_u, each_v = '{u in one_to(size(slots_' ~ a ~ '))', '{v in one_to(size(slots_' ~ b ~ '))' %}
+    {% set over_u, over_v = 'sum' ~ each_u ~ ' where u > 1: ', 'sum' ~ each_v ~ ' where v > 1: ' %}
+    {% set both = 'item(mean, item(slots_{}, (v - 1) * size(slots_{}) + u))'.format(category.index, a) %}
+    {% set all_u, all_v = 'item(mean, item(slots_{}, u))'.format(a), 'item(mean, item(slots_{}, v))'.format(b) %}
+    {% set only_u, only_v = all_u ~ ' - ' ~ over_v ~ both ~ '}', all_v ~ ' - ' ~ over_u ~ both ~ '}' %}
+    {% set neither = '1 - ' ~ over_u ~ all_u ~ '} - ' ~ over_v ~ only_v ~ '}' %}
+    {% set left_over = 'case when u > 1 then {} when v > 1 then {} else {} end'.format(only_u, only_v, neither) %}
+    {% set is_seen = 'if(u > 1 and v > 1, ' ~ both ~ ' > 0, ' ~ left_over ~ ' > LEAST_SHARE)' %}
+    {% do seen.update({'seen_' ~ category.index: 'chain' ~ each_v ~ ': list' ~ each_u ~ ': ' ~ is_seen ~ '}}'}) %}
   {% endfor %}
   {% do return(dbt_ols._derive(model, 'seen_pairs', seen) if seen else model) %}
 {% endmacro %}

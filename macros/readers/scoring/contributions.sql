@@ -11,9 +11,9 @@
   {% set spec = dbt_ols._with_scoring_layout(spec) %}
   {% set lacks_means = ('not has_intercept and version = 1', dbt_ols._refit(spec)) %}
   {% set numbers, data_check, model = dbt_ols._data_and_fit(spec, fit, data, added, 'mean', [lacks_means]) %}
-  {% set tables = dbt_ols._contribution_tables(spec, dbt_ols._with_seen_slots(spec, model), numbers) %}
+  {% set tables = dbt_ols._contribution_tables(spec, dbt_ols._with_seen_pairs(spec, model), numbers) %}
 
-  {% do dbt_ols._stage(numbers, '', 'explain', 'Each row joined to its fit. A contribution is slope * (value - mean).') %}
+  {% do dbt_ols._stage(numbers, '', 'explain', 'Each row joined to its fit. It gains slope * (value - mean).') %}
   {% set rows = dbt_ols._with_gaps(spec, dbt_ols._join_tables(spec, numbers, tables, {}, none)) %}
   {% set contributions = [('baseline', 'baseline')] %}
   {% for part in spec.parts %}
@@ -39,8 +39,8 @@
   } %}
   {% set names = ['status', 'input_kinds', 'rank', 'baseline', 'anchor', 'mean_gap', 'slope'] %}
   {% for part in spec.parts if part.predictors | selectattr('levels') | list %}
-    {% do figures.update({'at_means_' ~ part.index: 'sum{slot in slots_' ~ part.index ~ ': slope[slot] * mean[slot]}'}) %}
     {% do names.append('at_means_' ~ part.index) %}
+    {% do figures.update({names[-1]: 'sum{slot in slots_' ~ part.index ~ ': slope[slot] * mean[slot]}'}) %}
   {% endfor %}
   {% set groups = dbt_ols._derive(model, 'means', dict(figures, **{'base[i]': '0e0'})) %}
 

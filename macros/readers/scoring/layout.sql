@@ -43,8 +43,8 @@
   {% endif %}
   {% set of_parts, of_cells = {}, {} %}
   {% for part in spec.parts %}
-    {% set slots = 'list{slot in slot_order where part[slot] = own: slot}' %}
-    {% do of_parts.update({'slots_' ~ part.index: 'let{own = ' ~ dbt_ols._part_named(part.name) ~ ': ' ~ slots ~ '}'}) %}
+    {% do of_parts.update({'slots_' ~ part.index: 'let{own = ' ~ dbt_ols._part_named(part.name)
+      ~ ': list{slot in slot_order where part[slot] = own: slot}}'}) %}
   {% endfor %}
   {% for cell in spec.cells %}
     {% do of_cells.update({'slots_' ~ cell.block: dbt_ols._slope_slots(cell)} if cell.block

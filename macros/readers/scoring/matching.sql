@@ -16,7 +16,7 @@
 {% endmacro %}
 
 
-{#- `table`, if each (key, what to call it) of `named` has a type that matches the data's, and it passes the `checks`. -#}
+{#- `table`, if it passes the `checks`, and each (key, what to call it) of `named` has a type that suits the data's. -#}
 {% macro _comparable(spec, table, rows, named, checks=[]) %}
   {% set kinds, faults = {}, checks | list %}
   {% for key, name in named %}

@@ -1,5 +1,5 @@
 {#-
-  Each row of `data`, once, joined to its group's stored fit. `added` names the columns that the verb adds to the data's.
+  Each row of `data`, once, joined to its group's stored fit. `added` names the columns that the verb adds to those.
 
   Adds the fit's single figures; the columns of `_join_tables`; and
     z[k]            each cell (layout.sql), less what it is measured from
@@ -20,7 +20,7 @@
   {% set tables = dbt_ols._scoring_tables(spec, model, numbers, level) %}
 
   {% do dbt_ols._stage(
-    numbers, '', 'score', "Each row joined to its fit. predicted = the fit's height + slope * z, where z = value - mean."
+    numbers, '', 'score', 'Each row joined to its fit. predicted = height + slope * z, where z = value - mean.'
   ) %}
   {% set columns = {'w': dbt_ols._finite_or_null('given_weight') if spec.weights else 'default_weight'} %}
   {% do columns.update({'noise': 'noise / ' ~ columns.w} if level and spec.weights else {}) %}
@@ -119,9 +119,10 @@
     {% do gaps.append('value[k] - anchor[k] + rest[k] - mean_gap[k]' if not cell.block
       else 'value[k] - ' ~ base ~ ' + rest[k]' if base in rows.columns else 'value[k] + rest[k]') %}
   {% endfor %}
-  {% set tests = [dbt_ols._is_finite('sum{m: z[m] * z[m]}')] + (['is_matched'] if 'is_matched' in rows.columns else []) %}
+  {% set is_known = dbt_ols._is_finite('sum{m: z[m] * z[m]}')
+    ~ (' and is_matched' if 'is_matched' in rows.columns else '') %}
   {% do return(dbt_ols._derive(dbt_ols._derive(rows, 'centred', {'z[k]': gaps}), 'masked', {
-    'mask': 'case when ' ~ tests | join(' and ') ~ ' then 0e0 end',
+    'mask': 'case when ' ~ is_known ~ ' then 0e0 end',
   })) %}
 {% endmacro %}
 

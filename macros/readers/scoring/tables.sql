@@ -7,11 +7,12 @@
     one for each category     what `_level_table` finds
 -#}
 {% macro _scoring_tables(spec, model, rows, level) %}
-  {% set model = dbt_ols._with_seen_slots(spec, dbt_ols._with_bands(spec, model, level) if level else model) %}
+  {% set model = dbt_ols._with_seen_pairs(spec, dbt_ols._with_bands(spec, model, level) if level else model) %}
   {% set base = dbt_ols._with_form(spec, dbt_ols._stored_levels(model, 1) if spec.absorb else model, level) %}
   {% set centre = ['anchor', 'mean_gap', 'form'] %}
 
-  {% set tables = [dbt_ols._group_figures(spec, model if spec.absorb else base, rows, level, [] if spec.absorb else centre)] %}
+  {% set tables = [dbt_ols._group_figures(spec, model, rows, level) if spec.absorb
+    else dbt_ols._group_figures(spec, base, rows, level, centre)] %}
   {% if spec.absorb %}
     {% set first = dbt_ols._derive(base, 'first', {'has_level': 'true'}) %}
     {% set names = centre + ['component', 'is_singleton', 'has_level'] %}
@@ -19,8 +20,8 @@
   {% endif %}
   {% if spec.absorb | length == 2 %}
     {% set levels = dbt_ols._with_base(spec, dbt_ols._stored_levels(model, 2), has_modals=false) %}
-    {% set names = ['anchor', 'mean_gap', 'component', 'is_singleton'] %}
-    {% do tables.append(dbt_ols._effect_table(spec, dbt_ols._derive(dbt_ols._at_cells(spec, levels, names, rows), 'second', {
+    {% set second = dbt_ols._at_cells(spec, levels, ['anchor', 'mean_gap', 'component', 'is_singleton'], rows) %}
+    {% do tables.append(dbt_ols._effect_table(spec, dbt_ols._derive(second, 'second', {
       'second_anchor[i]': 'anchor[i]', 'second_gap[i]': 'mean_gap[i]', 'second_component': 'component',
       'is_second_singleton': 'is_singleton',
     }, keep=[]), 2, rows)) %}
@@ -30,7 +31,7 @@
 
 
 {#- The table for each group. `others` are more of the model's columns to put in it. -#}
-{% macro _group_figures(spec, model, rows, level, others) %}
+{% macro _group_figures(spec, model, rows, level, others=[]) %}
   {% set figures = {
     'default_weight': 'case when not is_weighted then 1e0 end',
     'grand_mean': 'anchor[y] + mean_gap[y]',
@@ -99,7 +100,8 @@
       'modal_level_' ~ n: 'place_of(list{slot in ' ~ slots ~ ': anchor[slot] + mean_gap[slot] > 0.5e0}, true)',
     }) %}
     {% for block, cell in dbt_ols._blocks_of(category) %}
-      {% do bases.append('when i = item(slots_{}, modal_level_{}) then {}'.format(block, n, 'anchor[i]' if cell else '1e0')) %}
+      {% set is_modal = 'i = item(slots_{}, modal_level_{})'.format(block, n) %}
+      {% do bases.append('when ' ~ is_modal ~ ' then ' ~ ('anchor[i]' if cell else '1e0')) %}
     {% endfor %}
   {% endfor %}
   {% set dense = spec.cells | map(attribute='slot') | select | list + ['y'] %}

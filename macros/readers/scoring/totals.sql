@@ -45,7 +45,8 @@
     {% set spread = {'y_variance': dbt_ols._sum_of(spec, 'y_share')} %}
   {% endif %}
 
-  {% set unseen = {'n_unseen': dbt_ols._count_of(spec, 'if(is_unseen, 1, null)')} if 'is_unseen' in scored.columns else {} %}
+  {% set unseen = {'n_unseen': dbt_ols._count_of(spec, 'if(is_unseen, 1, null)')}
+    if 'is_unseen' in scored.columns else {} %}
   {% set sums = dbt_ols._aggregate(errors, 'sums', dict(
     dict(spread, **dict(unseen, **others)),
     n_rows=dbt_ols._count_of(spec, '*'),
