@@ -21,7 +21,7 @@ WITH_POSTGRES = programs="$(POSTGRES_BIN)"; if [ -z "$$programs" ]; then \
   programs=$$folder/postgres/bin && \
   micromamba create -q -y -p "$$folder/postgres" -c conda-forge postgresql=$(POSTGRES); fi &&
 
-.PHONY: demo test test-quick lint test-oldest test-dbt-1.12 test-dbt-2 test-spark test-postgres \
+.PHONY: demo shop test test-quick lint test-oldest test-dbt-1.12 test-dbt-2 test-spark test-postgres \
   bench bench-spark bench-postgres clean
 
 demo: .venv/.with-demo
@@ -32,6 +32,9 @@ demo: .venv/.with-demo
 	  select plant, term, round(columns('estimate|std_error|statistic'), 2), \
 	    format('{:.2g}', p_value) as p_value, round(columns('conf_'), 2) \
 	  from biomass_coefficients order by plant, term_index''').show(max_width=120)"
+
+shop: .venv/.with-demo
+	cd examples/shop && ../../$(BIN)/dbt deps && ../../$(BIN)/dbt build $(ARGS)
 
 test: lint
 	$(PYTEST) $(ARGS)
@@ -72,7 +75,7 @@ bench-postgres: .venv/.with-test .venv/.with-bench
 	$(WITH_POSTGRES) PYTHONPATH=tests $(BIN)/python -m benchmarks.postgres "$$programs" $(ARGS)
 
 clean:
-	rm -rf .venv target logs
+	rm -rf .venv target logs $(addprefix examples/shop/,target logs dbt_packages)
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -36,10 +36,14 @@ def outputs_on(page):
     outputs = {}
     for block in FILE_BLOCK.finditer(text):
         if table := TABLE_AFTER_BLOCK.match(text, block.end()):
-            lines = [line.split("|")[1:-1] for line in table[1].splitlines()]
-            names, _, *rows = [[cell.strip() for cell in line] for line in lines]
-            outputs[block["name"]] = [dict(zip(names, row, strict=True)) for row in rows]
+            outputs[block["name"]] = table_of(table[1])
     return outputs
+
+
+def table_of(markdown):
+    lines = [line.split("|")[1:-1] for line in markdown.splitlines()]
+    names, _, *rows = [[cell.strip() for cell in line] for line in lines]
+    return [dict(zip(names, row, strict=True)) for row in rows]
 
 
 def assert_shown(shown, rows):

@@ -1,0 +1,11 @@
+select
+    phase,
+    exp(estimate) - 1 as lift,
+    exp(conf_low) - 1 as lift_low,
+    exp(conf_high) - 1 as lift_high,
+    p_value,
+    fit_status
+from {{ dbt_ols.event_study(
+    ref('store_weeks'), y='ln(revenue)', unit='store', period='week', treated='has_card',
+    pooled=true,
+) }}

@@ -1,0 +1,1 @@
+select * from {{ dbt_ols.fit(ref('daily_revenue'), **revenue_model()) }}
