@@ -10,7 +10,8 @@
 {% macro _least_squares(spec, rows) %}
   {% set centred = dbt_ols._centre(dbt_ols._first_sums(spec, rows)) %}
   {% set solved = dbt_ols._solve(spec, centred, dbt_ols._within_range(spec)) %}
-  {% set doubts = dbt_ols._first_doubts(spec) + dbt_ols._roughness('FIRST_ROUNDING').values() | list %}
+  {% set roughness = dbt_ols._roughness('FIRST_ROUNDING', dbt_ols._condition_of_estimates(spec)) %}
+  {% set doubts = dbt_ols._first_doubts(spec) + roughness.values() | list %}
   {% set first = dbt_ols._with_verdict(solved, doubts) %}
 
   {% do dbt_ols._stage(first, 'needs_more', 'pass2',

@@ -109,8 +109,8 @@
   its `estimates`, whose error in standard errors is ROUNDING·sqrt(condition·n_obs·magnitude / rss).
   With no degree of freedom rss is 0, and the total sum of squares is the yardstick instead.
 -#}
-{% macro _roughness(rounding='ROUNDING') %}
-  {% set slack = rounding ~ ' / TRUSTED_ERROR * condition' %}
+{% macro _roughness(rounding='ROUNDING', condition='condition') %}
+  {% set slack = rounding ~ ' / TRUSTED_ERROR * ' ~ condition %}
   {% do return({
     'variances': rounding ~ ' * condition > TRUSTED_ERROR',
     'estimates': 'n_obs > 1 and ' ~ rounding ~ ' * magnitude * greatest(1, ' ~ slack ~ ' * n_obs)

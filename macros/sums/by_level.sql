@@ -110,3 +110,18 @@
   {% set place = dbt_ols._place(one | string, other | string) %}
   {% do return(place if one is number and other is number else '{} + 0 * {} * {}'.format(place, one, other)) %}
 {% endmacro %}
+
+
+{#-
+  The formula for the condition that bounds the error of the first pass's estimates. Each term's sums round with the
+  magnitude of its own rows. The terms of a block share the rows out, so together they count as the worst of them.
+-#}
+{% macro _condition_of_estimates(spec) %}
+  {% set own = '-a[term,term] * scale[term]' %}
+  {% set dense = spec.cells | map(attribute='term') | select | list %}
+  {% set addends = ['sum{term in array(' ~ dense | join(', ') ~ '): ' ~ own ~ '}'] if dense else [] %}
+  {% for slots in dbt_ols._slot_lists(spec).values() %}
+    {% do addends.append('max{term in ' ~ slots ~ ': ' ~ own ~ '}') %}
+  {% endfor %}
+  {% do return('(' ~ addends | join(' + ') ~ ')' if spec.sparse else 'condition') %}
+{% endmacro %}

@@ -110,3 +110,20 @@ def test_moments_merge_to_the_same_fit(warehouse, name):
     warehouse.store("batches", chosen.call("moments", "sample", group_by=["g", "unit"]))
     merged = chosen.call("fit_moments", "batches", group_by="g")
     assert_kept(judge_query(warehouse, merged, chosen, GROUPS, has_rows=False))
+
+
+@pytest.mark.duckdb_only
+def test_slopes_by_level_of_very_many_rows(warehouse):
+    """Standard errors shrink with the rows, until one pass no longer gives the digits."""
+    weeks = {"week": list(range(16))}
+    chosen = replace(model("x1 week", "x1:week", frequency="copies"), categorical=weeks)
+    rng, groups = random.Random(0), {}
+    for g in range(28):
+        pairs = [(n % 16, rng.uniform(0, 10)) for n in range(80)]
+        groups[g] = [
+            {"week": week, "x1": x, "y": x + rng.uniform(0, 6), "copies": 3000 * 2 ** (g // 2)}
+            for week, x in pairs
+        ]
+    verdicts = judge_fit(warehouse, chosen, groups)
+    assert_kept(verdicts)
+    assert max(verdict.errors["estimate"] for verdict in verdicts.values()) < 1e-10
