@@ -142,6 +142,33 @@ def options(sql: Compiler) -> Cases:
     )
 
 
+def degrees_of_freedom(sql: Compiler) -> Cases:
+    for table in [Table(10 * M, 1000, 5), Table(10 * M, 100, 11)]:
+        for work, option in [
+            ("HC1", {"std_errors": "hc1"}),
+            ("clusters", {"cluster": "customer % 100"}),
+        ]:
+            conventional = coefficients(sql, table, "conventional", df="conventional", **option)
+            yield f"{shape(table)}: {work}", [coefficients(sql, table, **option), conventional]
+
+    batches = sql("moments('t', 'y', 'x1', {'g': 'g', 'week': 'customer % 104'})")
+    merges = {"dbt_ols": ", cluster='week'", "classical errors": ""}
+    yield (
+        "104,000 stored batches, clustered by week",
+        without_baseline(
+            [
+                in_duckdb(
+                    name,
+                    ORDINARY,
+                    sql(f"fit_moments('batches', 'x1', 'g'{option})"),
+                    before=f"create table batches as {batches}",
+                )
+                for name, option in merges.items()
+            ]
+        ),
+    )
+
+
 def dependent_errors(sql: Compiler) -> Cases:
     def hac(order_by: str, lags: int) -> dict[str, Any]:
         return {"std_errors": "hac", "order_by": order_by, "lags": lags}
@@ -179,4 +206,12 @@ def memory_limit(sql: Compiler) -> Cases:
     yield "100M rows and an effect of 1M levels within 2 GB", [absorbed]
 
 
-SECTIONS = [one_predictor, input_types, coefficient_tables, options, dependent_errors, memory_limit]
+SECTIONS = [
+    one_predictor,
+    input_types,
+    coefficient_tables,
+    options,
+    degrees_of_freedom,
+    dependent_errors,
+    memory_limit,
+]

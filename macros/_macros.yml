@@ -250,6 +250,13 @@ macros:
       - name: window
         type: any
         description: How far back each such fit reaches, as a whole number or text such as '28 days'.
+      - name: cluster
+        type: any
+        description: One or two groups of the moments that are merged away, such as week, to cluster the errors by.
+      - name: lags
+        type: optional[int]
+        description: For Newey-West errors, how many values of `cluster` apart errors may be alike.
+      - *df
 
   - name: backtest
     description: How well a model would have forecast each of the last stretches of the data, beside a naive baseline.

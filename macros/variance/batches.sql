@@ -11,9 +11,9 @@
   {% do dbt_ols._stage(batches, 'n_obs weight log_weight anchor[i] mean_gap[i] a[i,j]', 'robust',
     "Robust errors, from each batch's sums. covariance = factor * sum(influence * influence')."
   ) %}
-  {% set fits = dbt_ols._derive(
-    summary, 'fits', {'fit_anchor[i]': 'anchor[i]', 'fit_gap[i]': 'mean_gap[i]'}, keep=['slope', 'inverse', 'inverse_mean']
-  ) %}
+  {% set fits = dbt_ols._derive(summary, 'fits', {
+    'fit_anchor[i]': 'anchor[i]', 'fit_gap[i]': 'mean_gap[i]',
+  }, keep=['slope', 'inverse', 'inverse_mean']) %}
   {% set joined = dbt_ols._join(dbt_ols._derive(batches, 'used', where='n_obs > 0'), fits, 'batches') %}
   {% set gaps = dbt_ols._derive(joined, 'gaps', {
     'gap[i]': '(anchor[i] - fit_anchor[i]) + (mean_gap[i] - fit_gap[i])',
@@ -23,20 +23,21 @@
     'score[k]': 'a[k,y] - sum{m: a[k,m] * slope[m]} + gap[k] * total_e',
   }) %}
 
-  {% set parts = {'influence[i]': dbt_ols._vector(scores, 'sum{m: inverse[{0},m] * score[m]}', 'total_e')} %}
-  {% if spec.is_centred %}
-    {% do parts.update({'intercept_influence': 'inverse[y,y] * total_e - sum{m: inverse_mean[m] * score[m]}'}) %}
-  {% endif %}
   {% set share = 'weight / n_obs * (sum{m: if(a[m,m] > 0, ROW[m] * sum{n: a[m,n] * ROW[n]}, 0e0)}
     + weight * pow(sum{m: ROW[m] * gap[m]} - HEIGHT, 2))' %}
-  {% set shared = scores if spec.df != 'effective' else dbt_ols._derive(scores, 'shares', {
-    'slope_share[k]': share | replace('ROW[', 'inverse[k,') | replace(' - HEIGHT', ''),
-    'intercept_share': share | replace('ROW', 'inverse_mean') | replace('HEIGHT', 'inverse[y,y]'),
-  }) %}
-  {% do parts.update(
-    {'share[i]': dbt_ols._vector(scores, 'slope_share[{0}]', 'intercept_share')} if spec.df == 'effective' else {}
-  ) %}
-  {% set influences = dbt_ols._derive(shared, 'influences', parts, keep=dbt_ols._unit_names(spec)) %}
+  {% set by_term = {
+    'slope_influence[k]': 'sum{m: inverse[k,m] * score[m]}',
+    'intercept_influence': 'inverse[y,y] * total_e - sum{m: inverse_mean[m] * score[m]}',
+  } %}
+  {% set vectors = {'influence[i]': dbt_ols._vector(scores, 'slope_influence[{0}]', 'total_e')} %}
+  {% if spec.df == 'effective' %}
+    {% do by_term.update({
+      'slope_share[k]': share | replace('ROW[', 'inverse[k,') | replace(' - HEIGHT', ''),
+      'intercept_share': share | replace('ROW', 'inverse_mean') | replace('HEIGHT', 'inverse[y,y]'),
+    }) %}
+    {% do vectors.update({'share[i]': dbt_ols._vector(scores, 'slope_share[{0}]', 'intercept_share')}) %}
+  {% endif %}
+  {% set influences = dbt_ols._derive(dbt_ols._derive(scores, 'by_term', by_term), 'influences', vectors) %}
   {% do return(dbt_ols._sandwich_inference(spec, dbt_ols._sum_influences(spec, influences, summary))) %}
 {% endmacro %}
 

@@ -10,7 +10,8 @@
     {% set joined = dbt_ols._with_needed_rests(spec, dbt_ols._join_fit(spec, rows, groups, needed, with_form)) %}
   {% endif %}
   {% set residuals = dbt_ols._with_residuals(spec, joined) %}
-  {% do return(dbt_ols._derive(residuals, 'centred', {'z[i]': dbt_ols._vector(rows, 'gap[{0}] - shift[{0}]', '1e0')})) %}
+  {% set centred = dbt_ols._vector(rows, 'gap[{0}] - shift[{0}]', '1e0') %}
+  {% do return(dbt_ols._derive(residuals, 'centred', {'z[i]': centred})) %}
 {% endmacro %}
 
 
@@ -35,7 +36,8 @@
   hc2 and hc3 divide it by slack = 1 − leverage, for which `form` is the formula z'·inverse·z.
 -#}
 {% macro _with_scaled_residuals(spec, rows, form) %}
-  {% set w = dbt_ols._times_weight(spec) if dbt_ols._unit_names(spec) else ('given_weight * ' if spec.weights else '') %}
+  {% set of_one_copy = 'given_weight * ' if spec.weights else '' %}
+  {% set w = dbt_ols._times_weight(spec) if dbt_ols._unit_names(spec) else of_one_copy %}
   {% if not dbt_ols._needs_leverage(spec) %}
     {% do return(dbt_ols._derive(rows, 'scores', {'scaled_e': w ~ 'e'})) %}
   {% endif %}

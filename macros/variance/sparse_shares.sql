@@ -29,13 +29,12 @@
   {% set totals = dbt_ols._aggregate(units, 'totals', dict(dbt_ols._share_sums(spec, ''), **counts)) %}
   {% set entries = dbt_ols._gather(dbt_ols._derive(totals, 'counts', {'value': dbt_ols._effective_units(spec, '')})) %}
   {% set vectors = dbt_ols._derive(entries, 'vectors', {'found': dbt_ols._dense(groups.size + 1)}, keep=[]) %}
-  {% do return(dbt_ols._derive(
-    dbt_ols._join(sums, vectors, 'with_units', 'left'), 'units', {'units[i]': 'nullif(item(found, i), 0)'}, drop=['found']
-  )) %}
+  {% set both = dbt_ols._join(sums, vectors, 'with_units', 'left') %}
+  {% do return(dbt_ols._derive(both, 'units', {'units[i]': 'nullif(item(found, i), 0)'}, drop=['found'])) %}
 {% endmacro %}
 
 
-{#- The formula for what the estimate at `place` takes from a row's centred term m. From its 1, it is inverse[y,place]. -#}
+{#- The formula for what the estimate at `place` takes from a row's centred term m. Its 1 gives inverse[y,place]. -#}
 {% macro _inverse_row(place) %}
   {% do return('if({0} = y, -inverse_mean[m], inverse[m,{0}])'.format(place)) %}
 {% endmacro %}
@@ -98,7 +97,8 @@
   {% set units = dbt_ols._aggregate(
     squares, 'unit_sizes', {'largest': ('sum', 'largest')}, names, names | batch(1) | list
   ) if names else squares %}
-  {% set largest = dbt_ols._aggregate(dict(units, key_names=rows.key_names), 'largest', {'largest': ('max', 'largest')}) %}
+  {% set by_group = dict(units, key_names=rows.key_names) %}
+  {% set largest = dbt_ols._aggregate(by_group, 'largest', {'largest': ('max', 'largest')}) %}
   {% do return(dbt_ols._join(groups, largest, 'sized')) %}
 {% endmacro %}
 

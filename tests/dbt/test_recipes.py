@@ -16,16 +16,15 @@ from statsmodels.stats.outliers_influence import variance_inflation_factor
 from support.event_loops import effect
 from support.example_data import (
     CALENDAR,
+    CHAIN_SALES,
     DAILY_ORDERS,
     EXPERIMENT,
     MARKETING,
     ORDERS,
     PEOPLE,
     PLANNED_PRICES,
-    RECENT_SALES,
     REGIONAL_SALES,
     ROLLOUT,
-    SALES,
     TRAFFIC,
     USAGE,
     VISITORS,
@@ -353,8 +352,13 @@ def test_aic_on_the_same_rows(built):
 
 def test_drift_alarm(examples, built):
     assert examples.build("elasticity_is_stable").status == "warn"
-    expected = [demand("tea", sales).params.x for sales in (RECENT_SALES, SALES)]
-    assert_equal(built("elasticity_is_stable")[["estimate", "compared_estimate"]], expected)
+    expected = []
+    for weeks in ("week > 39", "week <= 39"):
+        rows = sold("tea", CHAIN_SALES.query(weeks))
+        fit = smf.ols("y ~ x", rows).fit(cov_type="cluster", cov_kwds={"groups": rows.week})
+        expected += [fit.params.x, fit.bse.x]
+    columns = ["estimate", "std_error", "compared_estimate", "compared_std_error"]
+    assert_equal(built("elasticity_is_stable")[columns], expected)
 
 
 def test_percent_of_predicted(built):

@@ -120,12 +120,22 @@ def traffic(rng):
     return pd.DataFrame({"day": day, "visits": visits, "orders": orders.round().astype(int)})
 
 
+def chain_sales(rng):
+    """All stores share each week's price and shock. Tea's elasticity doubles after week 39."""
+    sales = every(product=["jam", "tea"], store=range(1, 11), week=range(1, 53))
+    change, shock = rng.normal(0, [[0.2], [0.1]], (2, 53))[:, sales.week]
+    elasticity = np.where((sales["product"] == "tea") & (sales.week > 39), -3, -1.5)
+    units = 80 * np.exp(rng.normal(shock + elasticity * change, 0.1))
+    return sales.assign(price=(4 * np.exp(change)).round(2), units=units.round().astype(int))
+
+
 CALENDAR = pd.DataFrame({"day": pd.date_range("2023-01-01", "2026-03-31")})
 CALENDAR["is_holiday"] = CALENDAR.day.dt.strftime("%m-%d").isin(["01-01", "05-01", "12-25"])
 DAILY_ORDERS = orders_by_day(np.random.default_rng(1), CALENDAR)
 REGIONAL_SALES = regional_sales(np.random.default_rng(0))
 VISITORS = visitors(np.random.default_rng(0))
 MARKETING = marketing(np.random.default_rng(0))
+CHAIN_SALES = chain_sales(np.random.default_rng(0))
 TRAFFIC = traffic(np.random.default_rng(0))
 
 SEEDS = {name.lower(): v for name, v in list(globals().items()) if isinstance(v, pd.DataFrame)}

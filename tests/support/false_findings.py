@@ -1,4 +1,4 @@
-"""How often a 5% test finds an effect that is not there. Each simulation is a group of one table."""
+"""How often a 5% test finds an effect that is not there. Each simulation is a group."""
 
 from functools import partial
 
@@ -75,7 +75,7 @@ DESIGNS = {
 
 
 def share_found(warehouse, name, count):
-    """The conventional and the effective share of false findings. None means that none was tested."""
+    """The conventional and the effective share of false findings. None means no test."""
     columns, errors = DESIGNS[name](np.random.default_rng(3), count)
     data = replicated(warehouse, count, **columns)
 

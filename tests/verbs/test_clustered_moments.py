@@ -77,7 +77,7 @@ def test_the_result_is_that_of_the_rows(warehouse, data, name):
 
 
 def test_weights_that_differ_within_a_batch_allow_only_conventional_tests(warehouse, data):
-    with pytest.raises(Exception, match="differ in `weights`.*df='conventional'"):
+    with pytest.raises(Exception, match=r"differ in `weights`.*df='conventional'"):
         warehouse.rows(Call("fit_moments", batches(data, x="a", weights="w"), **WEEKS).select())
 
 
