@@ -1,6 +1,6 @@
 {#- What `fit` returns, from stored moments: merged to `group_by`, or over a window of `order_by`. -#}
 {% macro fit_moments(
-  moments, x, group_by=[], categorical={}, intercept=true, ridge=none, order_by=none, window=none, cluster=none,
+  moments, x=none, group_by=[], categorical={}, intercept=true, ridge=none, order_by=none, window=none, cluster=none,
   lags=none, df='effective'
 ) %}
   {% set given = dict(x=x, group_by=group_by, categorical=categorical, order_by=order_by) %}

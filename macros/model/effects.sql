@@ -60,13 +60,13 @@
   component, and estimate: its effect on y, less the slopes times those on the terms. That is NULL in a void fit.
 -#}
 {% macro _stored_estimates() %}
-  {% set part = '(item(one.{0}, y) - sum{{m: slope[m] * item(one.{0}, m)}})' %}
+  {% set part = '(item(one.LIST, y) - sum{m: slope[m] * item(one.LIST, m)})' %}
   {% set lists = [] %}
   {% for effect in ['first_effect', 'second_effect'] %}
     {% do lists.append('list{one in ' ~ effect ~ ': ' ~ dbt_ols._struct({
       'effect': loop.index,
       'level': 'stored_text(one.level)',
-      'estimate': part.format('anchors') ~ ' + ' ~ part.format('offsets') ~ ' + 0 * mean_gap[y]',
+      'estimate': part.replace('LIST', 'anchors') ~ ' + ' ~ part.replace('LIST', 'offsets') ~ ' + 0 * mean_gap[y]',
       'n_obs': 'one.n_obs',
       'weight': 'one.weight',
       'component': 'abs(one.component)',

@@ -3,7 +3,7 @@
 
     exact          a hash of them all
     y, weights, frequency, x <id>, absorb <id>   hashes of what a reader may give, then the text
-    shares <id>    another predictor that reads a column of this one;   knows_sharing   marks that these cover numbers
+    shares <id>    the other predictors that read a column of this category
     log_base       the base, if all of y is a logarithm
     kinds          the `time_kind` of each of `_recorded_inputs`
 -#}
@@ -33,16 +33,15 @@
     {% do exact.append(key ~ hashes[0]) %}
   {% endfor %}
 
-  {% set readers = {} %}
-  {% for predictor in spec.predictors if spec.predictors | length > 1 %}
-    {% for column in dbt_ols._names_in(predictor) | unique(case_sensitive=true) %}
-      {% set other = readers.setdefault(column, predictor) %}
-      {% if other.id != predictor.id %}
-        {% do records.update({'shares ' ~ predictor.id: [other.name], 'shares ' ~ other.id: [predictor.name]}) %}
-      {% endif %}
+  {% for category in spec.categories %}
+    {% set columns, others = dbt_ols._names_in(category), [] %}
+    {% for other in spec.predictors if other.index != category.index
+      and dbt_ols._names_in(other) | select('in', columns) | list %}
+      {% do others.append(other.name) %}
     {% endfor %}
+    {% do records.update({'shares ' ~ category.id: others}) %}
   {% endfor %}
-  {% do return(dict({'exact': [dbt_ols._hash(exact | sort)], 'knows_sharing': [1]}, **records)) %}
+  {% do return(dict({'exact': [dbt_ols._hash(exact | sort)]}, **records)) %}
 {% endmacro %}
 
 

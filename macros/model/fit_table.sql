@@ -54,7 +54,7 @@
   {% for term in spec.terms %}
     {% do figures['term[k]'].append(dbt_ols._literal(term.name)) %}
     {% do figures['reference[k]'].append(
-      'reference_of_' ~ term.predictor.index if term.has_reference else 'cast(null as string)'
+      'reference_of_' ~ term.part.index if term.has_reference else 'cast(null as string)'
     ) %}
   {% endfor %}
   {% do return(dbt_ols._derive(dbt_ols._with_references(spec, inference), 'figures', figures)) %}

@@ -28,12 +28,11 @@
     left_slot[k], right_slot[k]   for an interaction, the slots of its two factors. The rest are NULL for it.
     kind[k], constant_1[k] to constant_4[k]   what `_basis` needs, with any default centre filled in
     label[k], level_number[k]   what a level is matched by
-    input_kind[k], y_kind the `time_kind` of the slot's predictor, and of y; NULL if an older format cannot tell
+    input_kind[k]         the `time_kind` of the slot's predictor; NULL if an older format cannot tell
     input_kinds           the same as one text, with a letter for each of `_recorded_inputs`; '' in format 1
     is_absorbed, effect_names
     log_base              NULL unless all of y is a logarithm
     has_expressions       false for a fit from moments of format 1
-    knows_sharing         whether `_shared_with` holds for numeric predictors too, and not only for categories
 
   With `with_effects`, `_stored_levels` can read the absorbed effects.
 -#}
@@ -105,10 +104,8 @@
     'input_kind': ('k', kind),
     'constant_1': ('k', 'coalesce(first_constant[k], ' ~ default_centre ~ ')'),
     'input_kinds': ('', kinds),
-    'y_kind': ('', 'nullif(right(' ~ kinds ~ ", 1), '')"),
     'is_absorbed': ('', dbt_ols._record_text('absorb') ~ " <> ''"),
     'has_expressions': ('', dbt_ols._record_text('exact') ~ " <> ''"),
-    'knows_sharing': ('', dbt_ols._record_text('knows_sharing') ~ " <> ''"),
     'log_base': ('', 'coalesce(' ~ log_base ~ ', ' ~ dbt_ols._old_log_base() ~ ')'),
   } %}
   {% for name in ['term', 'term_index', 'estimate', 'std_error', 'is_zero', 'reference_level'] %}
@@ -158,9 +155,10 @@
 {% endmacro %}
 
 
-{#- The formula for the name of another predictor that reads a column of the predictor `name`, or ''. -#}
+{#- The formula for the list of the other predictors that read a column of the category `name`. -#}
 {% macro _shared_with(name) %}
-  {% do return(dbt_ols._unescaped(dbt_ols._record_text('shares ' ~ dbt_ols._id(name)))) %}
+  {% set names = dbt_ols._record_items(dbt_ols._record_text('shares ' ~ dbt_ols._id(name)), 'text') %}
+  {% do return('list{sharer in ' ~ names ~ ' where sharer is not null: sharer}') %}
 {% endmacro %}
 
 

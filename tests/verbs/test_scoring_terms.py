@@ -164,6 +164,13 @@ def test_a_nested_fit_is_explained_in_the_short_form(warehouse):
     assert got == pytest.approx({"baseline": 3.5, "x": 3, "arm": 0.5, "x:arm": 7})
 
 
+def test_a_reader_finds_the_levels_of_interactions_in_the_stored_fit(warehouse):
+    options = MODELS["everything"]
+    model = Model(warehouse, DATA, y="y", group_by="g", categorical=list(LEVELS), **options)
+    for rows, frame in zip(by_group(model, "residuals"), GROUPS, strict=True):
+        assert_close(rows.residual, Dense(frame, options).residual)
+
+
 def test_a_row_without_a_prediction_has_no_contributions(warehouse):
     model = Model(warehouse, DATA, y="y", x=["u", "arm"], categorical={"arm": LEVELS["arm"]})
     rows = model.read("explain", {"u": [None, 1.0], "arm": ["a", "z"]}).to_pylist()

@@ -119,7 +119,7 @@ def test_an_absorbed_fit_of_format_2_keeps_its_residuals(warehouse):
 
 FACTS = (
     "part_names part_ids slot_order effect_names part kind label level_number left_slot right_slot"
-    " constant_1 input_kind y_kind is_absorbed has_expressions log_base term term_index term_df"
+    " constant_1 input_kind is_absorbed has_expressions log_base term term_index term_df"
 )
 
 
@@ -276,3 +276,11 @@ def test_a_question_is_answered_unless_format_1_lacks_what_it_needs(warehouse, v
         assert_refused(warehouse, call, "refit")
     else:
         expect(one(warehouse.rows(call.select()), g=0, **key), 1e-8, **figures)
+
+
+@pytest.mark.parametrize("along", ["a", "b"])
+def test_a_fit_records_every_predictor_that_reads_a_categorys_column(warehouse, along):
+    x = {"region": "region", "a": "x1 * length(region)", "b": "x2 * length(region)"}
+    fit = Call("fit", SAMPLE, y="y", x=x, categorical=REGIONS)
+    other = "b" if along == "a" else "a"
+    assert_refused(warehouse, Call("line", fit, along=along, by="region"), f"`{other}` also reads")

@@ -38,12 +38,12 @@
   {% if category is none %}
     {% do return([]) %}
   {% endif %}
-  {% set other = dbt_ols._shared_with(category.name) %}
-  {% set allowed = "'', item(part_names, " ~ also_set ~ ')' if also_set else "''" %}
+  {% set is_unset = ' where name is distinct from item(part_names, ' ~ also_set ~ ')' if also_set else '' %}
+  {% set other = 'first{name in ' ~ dbt_ols._shared_with(category.name) ~ is_unset ~ ': name}' %}
   {% do return([
     dbt_ols._kind_check(spec, category, true, 'Name one that is in `categorical`.'),
     ('not has_expressions', dbt_ols._refit(spec)),
-    (other ~ ' not in (' ~ allowed ~ ')', dbt_ols._raise(spec, [
+    (other ~ ' is not null', dbt_ols._raise(spec, [
       'the term `', [other], '` also reads the column of `' ~ category.name ~ '`, so it cannot stay as it was while'
       ~ ' the level changes. Refit with `interactions` in its place, or use `contrast` with the weights that you mean.',
     ])),
