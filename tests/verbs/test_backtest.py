@@ -10,7 +10,7 @@ import pyarrow as pa
 import pytest
 import statsmodels.api as sm
 
-from support.calls import Call, load, on_duckdb
+from support.calls import Call, load
 from support.figures import expect, nulls, one, where
 from support.messages import assert_refused
 from support.settings import time_zone
@@ -91,7 +91,10 @@ AXES = {
 }
 
 
-@pytest.mark.parametrize("axis", [a if a == "weeks" else on_duckdb(a) for a in AXES])
+@pytest.mark.parametrize(
+    "axis",
+    [pytest.param("weeks", marks=pytest.mark.every_platform), *sorted(set(AXES) - {"weeks"})],
+)
 def test_ragged_groups_match_a_loop_of_refits(warehouse, axis):
     """Groups start late, end early and have gaps, and some rows lack x, y or their time."""
     written, horizon, to_times = AXES[axis]
@@ -146,7 +149,7 @@ MODELS = {
 }
 
 
-@pytest.mark.parametrize("name", [m if m == "a category" else on_duckdb(m) for m in MODELS])
+@pytest.mark.parametrize("name", MODELS)
 def test_it_takes_the_options_of_fit(warehouse, shop, name):
     arguments, options = MODELS[name]
     assert_refitted(
@@ -154,13 +157,11 @@ def test_it_takes_the_options_of_fit(warehouse, shop, name):
     )
 
 
-@duckdb_only
 def test_a_frequency_gives_the_figures_of_the_expanded_table(warehouse, shop):
     rows = rows_of(warehouse, shop, horizon=7, frequency="copies")
     assert_refitted(rows, shop.loc[shop.index.repeat(shop.copies)], 7, 6)
 
 
-@duckdb_only
 def test_a_ridge_penalty_grows_with_each_folds_rows(warehouse, shop):
     for row in rows_of(warehouse, shop, horizon=10, folds=3, ridge=20):
         fitted = shop[shop.t <= row["origin"]]
@@ -170,7 +171,6 @@ def test_a_ridge_penalty_grows_with_each_folds_rows(warehouse, shop):
         expect(row, total_error=errors.sum(), interval_coverage=None, fit_status="ok")
 
 
-@duckdb_only
 def test_a_level_is_unseen_until_a_fold_is_fitted_on_it(warehouse, shop):
     frame = shop[(shop.shelf > 0) | (shop.t >= 40)]
     rows = rows_of(warehouse, frame, horizon=10, folds=3, **SHELVES)
@@ -179,7 +179,6 @@ def test_a_level_is_unseen_until_a_fold_is_fitted_on_it(warehouse, shop):
     expect(one(rows, fold=3), n_obs=80, n_dropped=0, fit_status="ok")
 
 
-@duckdb_only
 def test_a_fold_with_too_little_behind_it_gets_a_status(warehouse):
     frame = pd.DataFrame({"t": range(6), "x": range(6), "y": [1, 3, 5, 8, 9, 11]})
     rows = sorted(rows_of(warehouse, frame, horizon=1, folds=7), key=lambda row: row["fold"])
@@ -190,7 +189,6 @@ def test_a_fold_with_too_little_behind_it_gets_a_status(warehouse):
     assert [(row["n_obs"], row["fit_status"]) for row in empty] == [(0, "no_rows")] * 2
 
 
-@duckdb_only
 def test_a_huge_later_value_leaves_no_trace_in_earlier_folds(warehouse, shop):
     frame = shop.assign(x=shop.x + 1e8, y=shop.y.where(shop.t < 59, 1e30))
     rows = rows_of(warehouse, frame, horizon=10, folds=3)

@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from support.calls import Call, load, on_duckdb
+from support.calls import Call, load
 from support.event_loops import changes, effect
 from support.figures import INFERENCE, TEST_COLUMNS, expect, nulls, one, where
 from support.messages import assert_refused
@@ -49,7 +49,7 @@ def ragged_panel(rng):
 
 
 @pytest.mark.parametrize("pooled", [False, True])
-@pytest.mark.parametrize("seed", [0, on_duckdb(1), on_duckdb(2), on_duckdb(3)])
+@pytest.mark.parametrize("seed", [pytest.param(0, marks=pytest.mark.every_platform), 1, 2, 3])
 def test_ragged_panels_match_plain_loops(warehouse, seed, pooled):
     rng = np.random.default_rng(seed)
     before, after, level = [(3, 2, 0.95), (0, 0, 0.8), (1, 4, 0.9), (4, 1, 0.99)][seed]
@@ -107,7 +107,6 @@ def test_the_pooled_interval_holds_a_growing_effect(warehouse, n_treated):
         assert 0.92 <= held <= 0.98
 
 
-@duckdb_only
 def test_without_noise_the_effect_is_exact_though_every_unit_is_treated(warehouse):
     panel = rollout([3, 5, 7] * 6, 10, np.random.default_rng(0), noise=0)
     rows = rows_of(warehouse, panel, before=2, after=4)
@@ -119,7 +118,6 @@ def test_without_noise_the_effect_is_exact_though_every_unit_is_treated(warehous
     expect(one(rows, periods_since=4), n_treated=0, estimate=None, fit_status="no_rows")
 
 
-@duckdb_only
 def test_rows_without_a_unit_or_period_and_values_that_are_not_finite_are_left_out(warehouse):
     panel = rollout([2, 3, NEVER] * 5, 6, np.random.default_rng(0))
     panel.loc[3, "y"] = np.inf
@@ -128,14 +126,12 @@ def test_rows_without_a_unit_or_period_and_values_that_are_not_finite_are_left_o
     expect(one(rows, periods_since=1), **effect(panel.drop(3), [1]))
 
 
-@duckdb_only
 def test_no_rows_give_a_status_for_each_distance(warehouse):
     rows = rows_of(warehouse, rollout([1], 3, np.random.default_rng(0))[:0], before=1, after=1)
     found = sorted((row["periods_since"], row["n_treated"], row["fit_status"]) for row in rows)
     assert found == [(h, 0, "no_rows") for h in (-1, 0, 1)]
 
 
-@duckdb_only
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
