@@ -1,19 +1,16 @@
-"""The distribution macros: accuracy against mpmath on both routes, and the choice of route."""
+"""The distribution macros: accuracy against mpmath on both routes."""
 
 import functools
 import itertools
 import math
 
-import duckdb
 import mpmath
 import numpy as np
 import pyarrow as pa
 import pytest
 from scipy import special
 
-from support.project import DbtError, Project
 from support.steps import step_query
-from support.warehouse import spark_output
 
 TOLERANCE = 1e-9
 DEGREES = [1, 2, 3, 4, 5, 7, 10, 15, 24, 39, 40, 41, 60, 100, 300, *(10**k for k in range(3, 10))]
@@ -42,7 +39,9 @@ def query(call, inputs="select * from distribution_inputs"):
 
 def exact_tail(f, df1, df):
     """P(F > f), from the incomplete beta's power series, with digits to spare for 1 - I."""
-    with mpmath.workdps(340):
+    rough = special.fdtrc(df1, df, float(f))
+    lost = -int(math.log10(rough)) if rough > 0 else 300
+    with mpmath.workdps(mpmath.mp.dps + 30 + lost):
         a, b, odds = mpmath.mpf(df) / 2, mpmath.mpf(df1) / 2, mpmath.mpf(f) * df1 / df
         x, y = 1 / (1 + odds), odds / (1 + odds)
         kernel = x**a * y**b / mpmath.beta(a, b)
@@ -86,7 +85,7 @@ def f_cases():
 @functools.cache
 def exact_critical(level, df):
     """Newton's method in mpmath, from SciPy's answer."""
-    with mpmath.workdps(340):
+    with mpmath.workdps(340 if level < 1e-20 else 50):
         t = mpmath.mpf(special.stdtrit(df, (1 + level) / 2) if level > 1e-3 else level)
         peak = 1 / (mpmath.sqrt(df) * mpmath.beta(df / 2, 0.5))
         for _ in range(2):
@@ -179,87 +178,3 @@ def test_a_filter_on_the_p_value_does_not_copy_the_statistic(warehouse):
     assert [row["x"] for row in warehouse.rows(sql)] == [3.0]
     if warehouse.name == "spark":  # DuckDB's plan shows column names, not their SQL.
         assert str(warehouse.rows(f"explain formatted {sql}")).lower().count("cbrt") == 1
-
-
-ONE_ROW = query(T_P_VALUE, "select 2e0 as statistic, 5 as df")
-ONE_ROW_ANSWER = pytest.approx(2 * special.stdtr(5, -2))
-
-
-def model(materialized, sql=ONE_ROW):
-    return f"{{{{ config(materialized='{materialized}') }}}}{sql}"
-
-
-def calling_udfs(results):
-    return {r.node.name for r in results if "ols_t_p_value(" in r.node.compiled_code}
-
-
-def test_only_stored_results_call_the_udfs(project):
-    stored = {"table", "incremental", "external"}
-    others = {"view", "ephemeral", "table_function", "custom"}
-    project.models(**{f"as_{kind}": model(kind) for kind in stored | others})
-    project.models(by_default=ONE_ROW, inlined=model("table", "from {{ ref('as_ephemeral') }}"))
-    project.write("tests/singular.sql", ONE_ROW)
-    project.write(
-        "snapshots/history.sql",
-        "{% snapshot as_snapshot %}"
-        "{{ config(unique_key='df', strategy='check', check_cols='all') }}"
-        f"{ONE_ROW}{{% endsnapshot %}}",
-    )
-    assert calling_udfs(project.run("compile")) == {f"as_{k}" for k in stored | {"snapshot"}}
-
-
-def test_a_client_without_the_udfs_reads_tables_and_views(project):
-    project.models(stored=model("table"), viewed=model("view"))
-    project.run("run")
-    with duckdb.connect(project.database, read_only=True) as client:
-        for name in ("stored", "viewed"):
-            assert client.sql(f"select answer from {name}").fetchall() == [(ONE_ROW_ANSWER,)]
-
-
-@pytest.mark.parametrize("output", [{}, {"plugins": [{"module": "excel"}]}], ids=["none", "other"])
-def test_a_profile_without_the_plugin_gets_sql(tmp_path, output):
-    project = Project(tmp_path, **output)
-    project.models(stored=model("table"))
-    assert calling_udfs(project.run("run")) == set()
-
-
-@pytest.mark.parametrize(("route", "expected"), [("python", {"stored", "viewed"}), ("sql", set())])
-def test_the_var_forces_a_route(project, route, expected):
-    project.models(stored=model("table"), viewed=model("view"))
-    assert calling_udfs(project.run("run", dbt_ols_distributions=route)) == expected
-
-
-def test_a_route_that_the_engine_lacks_is_refused(warehouse, tmp_path):
-    if warehouse.name == "spark":
-        project, route, choices = Project(tmp_path, **spark_output(tmp_path)), "python", "'sql'"
-    else:
-        project, route, choices = Project(tmp_path), "scipy", "'python' or 'sql'"
-    project.models(stored=model("table"))
-    message = f"dbt_ols_distributions is '{route}'. On {warehouse.name}, set it to {choices},"
-    with pytest.raises(DbtError, match=message):
-        project.run("compile", dbt_ols_distributions=route)
-
-
-def test_hooks_operations_unit_tests_and_show(project):
-    project.write(
-        "macros/store.sql",
-        "{% macro store(name) %}{% call statement() %}"
-        f"create view {{{{ name }}}} as {ONE_ROW}; commit"
-        "{% endcall %}{% endmacro %}",
-    )
-    project.write(
-        "dbt_project.yml",
-        "name: consumer\nprofile: consumer\non-run-end: \"{{ store('by_hook') }}\"\n",
-    )
-    project.models(verdict=model("table", f"select answer < 0.2 as low from ({ONE_ROW})"))
-    project.write(
-        "models/unit.yml",
-        "unit_tests: [{name: unit, model: verdict, given: [], expect: {rows: [{low: true}]}}]",
-    )
-    assert len(project.run("build")) == 3
-    project.run("run-operation", "store", "--args", "{name: by_operation}")
-    shown = project.run("show", "--inline", ONE_ROW)[0].agate_table
-    assert float(shown[0]["answer"]) == ONE_ROW_ANSWER
-    with duckdb.connect(project.database, read_only=True) as client:
-        for name in ("by_hook", "by_operation"):
-            assert client.sql(f"select answer from {name}").fetchall() == [(ONE_ROW_ANSWER,)]

@@ -4,7 +4,6 @@ import pytest
 import yaml
 
 from support.calls import Call
-from support.project import DbtError
 
 # "up" has slope 1.5 with p = 0.029 and R² = 0.84, from 5 of 6 rows. "flat" has no slope.
 MODELS = {
@@ -234,22 +233,22 @@ def test_no_rows_pass_only_under_the_empty_flag(warehouse, tmp_path):
     assert statuses("test") == {"warn"}
 
 
-@pytest.mark.duckdb_only
-@pytest.mark.parametrize(
-    ("test", "arguments", "message"),
-    [
-        ("coefficient_near", X | {"value": 1}, "`tolerance` is missing. Use a number"),
-        ("coefficient_near", X | {"value": "1,5", "tolerance": 1}, "`value` is '1,5'. Use a"),
-        ("coefficient_between", X, "`min_value` is None. Give `min_value`, `max_value` or both"),
-        ("coefficient_significant", X | {"alpha": 5}, "`alpha` is 5. Use a number strictly"),
-        ("coefficient_significant", {}, "`term` is missing. Name a term"),
-        ("coefficient_stable", X, "`compare_to` is missing. Pass another table"),
-        ("coefficient_stable", EARLIER | {"max_z": 0}, "`max_z` is 0. Use a number above 0"),
-        ("fit_quality", {"statuses": "good"}, "`statuses` is 'good'. Choose from ok, perfect_fit"),
-    ],
-)
-def test_a_wrong_argument_does_not_compile(warehouse, test, arguments, message):
-    call = Call(f"test_{test}", "a_model", **arguments)
-    with pytest.raises(DbtError, match=f"dbt_ols.{test}: {message}"):
-        # dbt hides the message of an inline query that fails while it is parsed.
-        warehouse.compile_with_dbt(f"{{{{ {call!r} if execute }}}}")
+WRONG_ARGUMENTS = [
+    ("coefficient_near", X | {"value": 1}, "`tolerance` is missing. Use a number"),
+    ("coefficient_near", X | {"value": "1,5", "tolerance": 1}, "`value` is '1,5'. Use a"),
+    ("coefficient_between", X, "`min_value` is None. Give `min_value`, `max_value` or both"),
+    ("coefficient_significant", X | {"alpha": 5}, "`alpha` is 5. Use a number strictly"),
+    ("coefficient_significant", {}, "`term` is missing. Name a term"),
+    ("coefficient_stable", X, "`compare_to` is missing. Pass another table"),
+    ("coefficient_stable", EARLIER | {"max_z": 0}, "`max_z` is 0. Use a number above 0"),
+    ("fit_quality", {"statuses": "good"}, "`statuses` is 'good'. Choose from ok, perfect_fit"),
+]
+
+
+def test_a_wrong_argument_does_not_compile(project):
+    for n, (test, arguments, _) in enumerate(WRONG_ARGUMENTS):
+        call = Call(f"test_{test}", "a_model", **arguments)
+        project.write(f"models/wrong_{n}.sql", f"{{{{ {call!r} if execute }}}}")
+    results = by_name(project.invoke("run").result)
+    for n, (test, _, message) in enumerate(WRONG_ARGUMENTS):
+        assert f"dbt_ols.{test}: {message}" in results[f"wrong_{n}"].message

@@ -44,5 +44,10 @@ def test_it_stays_in_its_layer(pattern, example, allowed):
     assert breaches(pattern, allowed) == []
 
 
+def test_no_format_has_doubled_braces():
+    """dbt 2 leaves them doubled."""
+    assert breaches(r"\w\{\{\w", ()) == []
+
+
 def test_the_macros_have_short_lines():
     assert breaches(r".{121}", ()) == []

@@ -3,6 +3,7 @@
 import gc
 import os
 import uuid
+import warnings
 from functools import cached_property
 from types import SimpleNamespace
 
@@ -115,7 +116,10 @@ class DuckDB(Warehouse):
             client.execute(f"create or replace table {name} as from _loading")
 
     def arrow(self, sql):
-        return self.connection.sql(sql).to_arrow_table()
+        """`connection.sql` would bind the query twice, which costs more than a copy of the rows."""
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Arrow output on a DB-API result")
+            return self.connection.execute(sql).to_arrow_table()
 
     def store(self, name, template):
         self.connection.execute(f"create or replace table {name} as {self.sql(template)}")

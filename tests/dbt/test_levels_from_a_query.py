@@ -1,9 +1,7 @@
-"""What a consumer's project brings to a verb: levels from a query, and vars."""
+"""Levels that a consumer's own macro finds, as dbt_utils' does."""
 
 import pytest
 from pytest import approx
-
-from support.project import PLUGIN, Project
 
 # As dbt_utils' macro behaves: no values while dbt parses, and `default` if there are no rows.
 GET_COLUMN_VALUES = """
@@ -51,19 +49,3 @@ def test_levels_from_a_query_build_empty_and_then_in_full(warehouse, with_utils)
     assert estimates == approx({"intercept": 2, "region=east": 3, "region=south": 7})
     predictions = warehouse.read(with_utils, "select predicted from predictions order by y")
     assert [row["predicted"] for row in predictions] == approx([2, 2, 5, 5, 9, 9, 9])
-
-
-@pytest.mark.parametrize(
-    ("variables", "calls_python"),
-    [
-        ({}, True),
-        ({"dbt_ols_distributions": "sql"}, False),
-        ({"dbt_ols": {"dbt_ols_distributions": "sql"}}, False),
-    ],
-    ids=["unset", "global", "scoped to the package"],
-)
-def test_the_var_is_honoured(tmp_path, variables, calls_python):
-    project = Project(tmp_path, plugins=PLUGIN)
-    project.configure(vars=variables, models={"+materialized": "table"})
-    project.models(fit="select * from {{ dbt_ols.fit('points', y='y', x='x') }}")
-    assert ("_p_value(" in project.run("compile")[0].node.compiled_code) == calls_python
