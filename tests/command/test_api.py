@@ -79,35 +79,25 @@ def test_every_form_of_data_is_fitted_and_scored(sales, tmp_path, form):
     assert_allclose(scored.pred_low, expected.get_prediction(plans).summary_frame(0.2).obs_ci_lower)
 
 
-@pytest.mark.parametrize(
-    "template",
-    [
-        "fit('t', y='y', x={'a': 'ln(a)', 'k': 'k'}, group_by='g', categorical={'k': ['n', 's']})",
-        "fit('t', 'y', ['a', 'b', 'c', 'd', 'e', 'f', 'g'], weights='w', std_errors='hc3')",
-        "fit('t', 'y', 'a', absorb=['s', 'w'], cluster=['s', 'w'], frequency='n')",
-        "coefficients('f', level=0.9)",
-        "compare('f', by='k')",
-        "line('f', ahead='2 weeks')",
-        "predict('f', 't', x='a', group_by='g')",
-        "residuals('f', 't', y='y', x='a', weights='w')",
-        "evaluate('f', 't', y='y', x='a')",
-    ],
-)
-def test_the_sql_is_what_dbt_compiles(dbt, template):
-    verb, arguments = template.split("(", 1)
-    ours = eval(f"call({verb!r}, {arguments}", {"call": macros.call})
-    assert ours == dbt.compile_with_dbt(f"{{{{ dbt_ols.{template} }}}}", "view")
+CALLS = [
+    "fit('t', y='y', x={'a': 'ln(a)', 'k': 'k'}, group_by='g', categorical={'k': ['n', 's']})",
+    "fit('t', 'y', ['a', 'b', 'c', 'd', 'e', 'f', 'g'], weights='w', std_errors='hc3')",
+    "fit('t', 'y', 'a', absorb=['s', 'w'], cluster=['s', 'w'], frequency='n')",
+    "coefficients('f', level=0.9)",
+    "compare('f', by='k')",
+    "line('f', ahead='2 weeks')",
+    "predict('f', 't', x='a', group_by='g')",
+    "residuals('f', 't', y='y', x='a', weights='w')",
+    "evaluate('f', 't', y='y', x='a')",
+]
 
 
-@pytest.fixture(scope="module")
-def dbt(tmp_path_factory):
-    return DuckDB(tmp_path_factory.mktemp("dbt"))
-
-
-def test_a_fit_runs_the_sql_of_the_dbt_model(dbt, sales):
+def test_the_sql_is_what_dbt_compiles(sales, tmp_path):
     fit = dbt_ols.fit(sales, y="units", x="ln(price)", cluster="shop")
-    model = f"dbt_ols.fit('{fit.rows.name}', y='units', x='ln(price)', cluster='shop')"
-    assert fit.sql == dbt.compile_with_dbt(f"select * from {{{{ {model} }}}}", "view")
+    fitted = f"fit('{fit.rows.name}', y='units', x='ln(price)', cluster='shop')"
+    model = "\n".join(f"select * from {{{{ dbt_ols.{text} }}}}" for text in [*CALLS, fitted])
+    compiled = DuckDB(tmp_path).compile_with_dbt(model, "view")
+    assert compiled == macros.Macros().render(model) and compiled.endswith(fit.sql)
 
 
 def test_the_same_fit_of_new_rows_renders_nothing_again(sales, monkeypatch):

@@ -19,8 +19,9 @@ import statsmodels.formula.api as smf
 from numpy.testing import assert_allclose
 from statsmodels.stats.sandwich_covariance import cov_cluster, cov_hac
 
+import dbt_ols
 from dbt_ols.command.main import run
-from support.command import BIN, BIOMASS, FIT_BIOMASS, call, command_fixture  # noqa: F401
+from support.command import BIN, BIOMASS, FIT_BIOMASS, call, command_fixture, drawn_fixture  # noqa: F401
 from support.docs import files_on
 from support.project import REPO
 
@@ -71,7 +72,9 @@ def test_parquet_without_an_intercept_and_with_robust_errors(command, sales):
     assert_same_fit(table, expected)
 
 
-def test_absorbed_effects_and_frequencies_in_a_kept_project(command, sales):
+def test_absorbed_effects_and_frequencies_in_a_kept_project(command, sales, drawn, monkeypatch):
+    monkeypatch.setenv("DBT_TARGET", "of_another_project")
+    monkeypatch.setenv("DBT_PROFILE", "of_another_project")
     table = command.table(
         *("fit", "sales.csv", "--y", "units", "--x", "price", "--absorb", "shop"),
         *("--absorb", "size", "--frequency", "ceil(volume)", "--out", "out"),
@@ -88,13 +91,6 @@ def test_absorbed_effects_and_frequencies_in_a_kept_project(command, sales):
         assert_allclose(
             sorted(kept.sql("from residuals").df().predicted), sorted(expected.predict(sales))
         )
-
-
-def test_a_kept_project_installs_its_macros_again_offline(command):
-    command.output(*FIT_BIOMASS, "--out", "out")
-    shutil.rmtree("out/dbt_packages")
-    call(BIN / "dbt", "deps", cwd="out")
-    call(BIN / "dbt", "build", "--warn-error", cwd="out")
 
 
 def test_two_clusters(command, sales):
@@ -124,22 +120,6 @@ def test_missing_standard_errors_get_their_reason_and_remedy(command):
     assert re.search(r"status: no_std_errors\n.*alone decides a term.*Merge rare levels", text)
 
 
-def test_a_reference_level_holds_in_the_kept_project(command, sales):
-    model = ["--y", "units", "--categorical", "size", "--reference", "size=30", "--out", "out"]
-    command.output("fit", "sales.csv", *model)
-    means = sales.groupby("size").units.mean()
-    with duckdb.connect("out/regression.duckdb", read_only=True) as kept:
-        assert dict(
-            kept.sql("select term, estimate from coefficients").fetchall()
-        ) == pytest.approx(
-            {
-                "intercept": means[30],
-                "size=2": means[2] - means[30],
-                "size=10": means[10] - means[30],
-            }
-        )
-
-
 def test_a_date_is_both_predictor_and_cluster(command, sales):
     sales.assign(day=pd.to_datetime(sales.shop, unit="D")).to_csv("days.csv")
     table = command.table("fit", "days.csv", "--y", "units", "--x", "day", "--cluster", "day")
@@ -149,10 +129,9 @@ def test_a_date_is_both_predictor_and_cluster(command, sales):
     )
 
 
-def test_a_penalty_lost_in_rounding_is_not_called_a_dropped_term(command, sales):
-    model = ["--y", "units", "--x", "price", "--x", "size", "--x", "price + size"]
-    table = command.output("fit", "sales.csv", *model, "--ridge", "1e-14", "--out", "out")
-    for text in (table, Path("out/report.html").read_text(encoding="utf-8")):
+def test_a_penalty_lost_in_rounding_is_not_called_a_dropped_term(sales, drawn):
+    fit = dbt_ols.fit(sales, "units", ["price", "size", "price + size"], ridge=1e-14)
+    for text in (fit.summary(), fit._repr_html_()):
         assert "rounding has spoilt the figures" in text and "raise any ridge penalty" in text
         assert "left out of the fit" not in text
 
@@ -176,7 +155,7 @@ def test_the_table_explains_flags_and_says_what_it_leaves_out(command):
     assert "first 50 groups of 61 (60 ok, 1 collinear)" in text
 
 
-def test_awkward_text_stays_text_in_a_project_that_dbt_builds_alone(command, tmp_path):
+def test_awkward_text_stays_text_in_a_project_that_dbt_builds_alone(command, drawn, tmp_path):
     x, category = """=it's {{ 1 / 0 }} "a\\b" {% x""", "select"
     keys = ["-1", "01", "1", "=1+1", "@{# é #}"]
     frame = pd.DataFrame(
@@ -191,6 +170,7 @@ def test_awkward_text_stays_text_in_a_project_that_dbt_builds_alone(command, tmp
     frame.to_csv(data, index=False)
     printed = command.output(
         *("fit", data, "--y", "predicted", f"--x={x}", "--categorical", category),
+        *("--reference", "select=null"),
         *("--group-by", "term", "--format", "csv", "--out", out),
     )
     slopes = [row for row in csv.DictReader(io.StringIO(printed)) if row["term"] == "'" + x]
@@ -202,11 +182,13 @@ def test_awkward_text_stays_text_in_a_project_that_dbt_builds_alone(command, tmp
     }
 
     frame.assign(predicted=frame.predicted * 2).iloc[:, ::-1].to_csv(data, index=False)
+    shutil.rmtree(out / "dbt_packages")
+    call(BIN / "dbt", "deps", cwd=out)
     call(BIN / "dbt", "build", "--warn-error", cwd=out)
     with duckdb.connect(out / "regression.duckdb", read_only=True) as plain:
         query = "select term, estimate from coefficients where group_term = '01' and term_index > 0"
         assert dict(plain.execute(query).fetchall()) == pytest.approx(
-            {x: -4, "select=null": 10, "select={{ 'o' }}": 20}
+            {x: -4, "select=NA": -10, "select={{ 'o' }}": 10}
         )
         assert plain.execute("select count(model_predicted) from residuals").fetchall() == [(45,)]
 
@@ -217,10 +199,9 @@ def test_common_group_names_and_a_placeholder_date_do_not_upset_the_report(comma
     pd.DataFrame({"x": days.keys(), "y": days.values()} | dict.fromkeys(groups, "a")).to_csv(
         "d.csv"
     )
-    options = [f"--group-by={name}" for name in groups]
-    text = command.output("fit", "d.csv", "--y", "y", "--x", "x", *options, "--out", "out")
-    assert "c, g, label, place, terms, key_0 = a, a, a, a, a, a" in text
-    assert "n = 3, slope" in Path("out/report.html").read_text(encoding="utf-8")
+    fit = dbt_ols.fit("d.csv", "y", "x", group_by=groups)
+    assert "c, g, label, place, terms, key_0 = a, a, a, a, a, a" in fit.summary()
+    assert "n = 3, slope" in fit._repr_html_()
 
 
 def test_a_folder_with_files_is_left_alone(command):
@@ -234,7 +215,7 @@ def test_a_folder_with_files_is_left_alone(command):
     ("options", "out", "message"),
     [
         (["--weights", "5 - price"], "empty", "Weights cannot be negative"),
-        (["--categorical", "volume > 0"], "new/deep", "a category needs two or more levels"),
+        (["--categorical", "volume > 0"], "new/deep", "A category needs two or more levels"),
     ],
 )
 def test_a_failure_is_one_line_and_leaves_nothing(command, sales, options, out, message):
@@ -274,19 +255,20 @@ def test_a_missing_file(command):
     assert "none.csv is not a file" in command.error("fit", "none.csv", "--y", "y", "--x", "x")
 
 
-def test_a_closed_pipe_is_quiet_whatever_dbt_settings_the_user_has(tmp_path):
+def test_a_closed_pipe_is_quiet_and_standard_input_is_kept_in_the_project(tmp_path):
     reader, writer = os.pipe()
     os.close(reader)
-    settings = {"DBT_TARGET": "prod", "DBT_PROFILE": "other"}
     done = subprocess.run(
-        [BIN / "dbt-ols", *FIT_BIOMASS, "--out", tmp_path / "out"],
+        [BIN / "dbt-ols", "fit", "-", "--y", "y", "--x", "x", "--out", tmp_path / "out"],
+        input=b"x,y\n1,2\n2,4.1\n3,5.8\n4,8.3\n",
         stdout=writer,
         stderr=subprocess.PIPE,
-        env=os.environ | settings,
     )
     os.close(writer)
     assert done.returncode == 141
     assert done.stderr.decode() == f"Wrote the project and {tmp_path / 'out/report.html'}\n"
+    with duckdb.connect(tmp_path / "out/regression.duckdb", read_only=True) as kept:
+        assert kept.execute("select slope from fit").fetchall() == [(pytest.approx(2.06),)]
 
 
 def test_a_terminal_shows_progress_and_ctrl_c_leaves_nothing(tmp_path):
@@ -312,7 +294,7 @@ def test_a_terminal_shows_progress_and_ctrl_c_leaves_nothing(tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
-def test_the_examples_in_the_manual_print_what_it_shows(command):
+def test_the_examples_in_the_manual_print_what_it_shows(command, drawn):
     Path("seeds").mkdir()
     Path("seeds/biomass.csv").write_bytes(BIOMASS.read_bytes())
     Path("prices.csv").write_text(files_on("docs/command.md")["prices.csv"])

@@ -2,14 +2,12 @@
 
 import datetime
 import gzip
-import json
 import re
 import shlex
 import unicodedata
 from dataclasses import fields
 from pathlib import Path
 
-import duckdb
 import numpy as np
 import pandas as pd
 import pytest
@@ -422,11 +420,3 @@ def test_a_decimal_comma_in_text_leaves_a_workbooks_own_numbers_alone(read_workb
 def test_a_message_gives_the_row_that_excel_shows(read_workbook):
     rows = [[], *SALES, ["a\nb", None, "?"], ["c", None, 1]]
     assert "line 8: `y` holds '?'" in read_workbook(Sales=rows)
-
-
-def test_standard_input_is_fitted_and_kept_in_the_project(tmp_path):
-    arguments = ["fit", "-", "--y", "y", "--x", "x", "--format", "json", "--out", "kept"]
-    printed = call(BIN / "dbt-ols", *arguments, input=FOUR.replace(" / ", "\n"), cwd=tmp_path)
-    assert json.loads(printed)[1]["estimate"] == approx(2.06)
-    with duckdb.connect(tmp_path / "kept/regression.duckdb", read_only=True) as kept:
-        assert kept.execute("select slope from fit").fetchall() == [(approx(2.06),)]

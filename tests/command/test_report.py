@@ -1,4 +1,4 @@
-"""`dbt-ols report`, on tables that a user's own project built."""
+"""`dbt-ols report`, on tables as a user's own models would build them."""
 
 import html
 import json
@@ -14,9 +14,10 @@ import pytest
 import statsmodels.formula.api as smf
 from numpy.testing import assert_allclose
 
+from dbt_ols.macros import Macros
+from dbt_ols.report import drawing
 from support.command import call, command_fixture, drawn_fixture, page_text  # noqa: F401
 from support.old_formats import released
-from support.project import PLUGIN, Project
 
 MARKUP = "<i>$a^$</i>&"
 MODELS = {
@@ -29,7 +30,10 @@ MODELS = {
     "trend": """from {{ dbt_ols.fit(
         ref('days'), y='predicted', x='day', group_by='region', weights='w') }}""",
     "several": """from {{ dbt_ols.fit(ref('days'), y='predicted',
-        x={'root': 'sqrt(i)', 'size': 'size'}, categorical={'size': [5, 4, 6]}) }}""",
+        x={'root': 'sqrt(i)', 'size': 'size', 'w': 'w'}, categorical={'size': [5, 4, 6]}) }}""",
+    "clashing": """from {{ dbt_ols.fit(ref('days'), y='predicted', x=['i', 'size'], absorb='w',
+        categorical={'size': [4, 5, 6]}, curves={'i': {'degree': 2}},
+        group_by={'x': 'i % 1', 'level': 'i % 1', 'mean': 'i % 1'}) }}""",
     "stamped": """select current_date as run_date, * exclude ("Odd, I"), "Odd, I"
         from {{ dbt_ols.fit(
         ref('days'), y='predicted', x={'i': 'i', 'R': "if(w > 2, 'N,', 's], t')"},
@@ -53,11 +57,12 @@ TREND = ["--fit", "trend", "--data", "main.DAYS", "--y", "predicted", "--x", "da
 
 @pytest.fixture(scope="module")
 def database(tmp_path_factory):
-    project = Project(tmp_path_factory.mktemp("report"), plugins=PLUGIN)
-    table = "{{ config(materialized='table') }} select * from (%s)"
-    project.models(**{name: table % sql for name, sql in MODELS.items()})
-    project.run("run")
-    return project.database
+    path = tmp_path_factory.mktemp("report") / "test.duckdb"
+    macros = Macros(ref=lambda name: name)
+    with duckdb.connect(path) as connection:
+        for name, model in MODELS.items():
+            connection.execute(f"create table {name} as {macros.render(model)}")
+    return path
 
 
 @pytest.fixture
@@ -94,9 +99,9 @@ def test_points_line_and_bands_match_statsmodels(command, database, days, drawn)
 
 
 def test_several_predictors_with_a_named_expression_and_a_category(command, database, days, drawn):
-    model = ["--y", "predicted", "--x", "size", "--x", "sqrt(i) as root"]
+    model = ["--y", "predicted", "--x", "size", "--x", "sqrt(i) as root", "--x", "w"]
     command.output("report", database, "--fit", "several", "--data", "days", *model)
-    expected = smf.ols("predicted ~ np.sqrt(i) + C(size, Treatment(5))", days).fit()
+    expected = smf.ols("predicted ~ np.sqrt(i) + C(size, Treatment(5)) + w", days).fit()
     fit, estimates, residuals = drawn[:3]
     for figure, y in ((fit, days.predicted), (residuals, expected.resid)):
         points = figure.axes[0].lines[0].get_xydata()
@@ -111,19 +116,27 @@ def test_an_absent_reference_level_and_columns_in_any_order(command, database, d
     groups = ["--group-by", 'i % 2 as "odd, i"']
     command.output("report", database, "--fit", "stamped", "--data", "days", *model, *groups)
     for odd, panel in enumerate(drawn[0].axes):
-        rows = days[days.i % 2 == odd]
-        fitted = smf.ols("predicted ~ i + C(w > 2)", rows).fit().fittedvalues
-        expected = np.column_stack([fitted, rows.predicted])
-        assert_allclose(in_order(panel.lines[0].get_xydata()), in_order(expected))
+        fit = smf.ols("predicted ~ i + C(w > 2)", days[days.i % 2 == odd]).fit()
+        lines = {line.get_label(): line.get_xydata() for line in panel.lines}
+        for level, w in (("N,", 3), ("s], t", 1)):
+            assert_allclose(
+                lines[level][:, 1], fit.predict(pd.DataFrame({"i": lines[level][:, 0], "w": w}))
+            )
     assert "90 rows in 2 groups" in page_text() and len(drawn[0].axes) == 2
 
 
-def test_the_fit_alone_says_what_to_draw(command, database):
-    model = ["--y", "predicted", "--x", "size", "--x", "sqrt(i) as root"]
+def test_the_fit_alone_says_what_to_draw(command, database, drawn):
+    model = ["--y", "predicted", "--x", "size", "--x", "sqrt(i) as root", "--x", "w"]
     command.output("report", database, "--fit", "several", "--data", "days", *model)
     spelled_out = page_text()
     command.output("report", database, "--fit", "several", "--data", "days")
     assert page_text() == spelled_out and "predicted ~ root + size" in spelled_out
+
+
+def test_a_group_may_have_the_name_of_a_questions_column(command, database, drawn):
+    command.output("report", database, "--fit", "clashing", "--data", "days")
+    for words in ("x, level, mean = 0, 0, 0", "5 vs 4", "Lowest baseline", "along i"):
+        assert words in page_text()
 
 
 def test_other_rows_than_the_fitted_ones_are_drawn_without_checks(command, database, drawn):
@@ -144,12 +157,14 @@ def test_a_fit_from_the_first_release_needs_its_expressions(command, drawn):
     assert_allclose(sorted(drawn[0].axes[0].lines[0].get_xdata()), sorted(fitted))
 
 
-def test_a_first_release_fit_of_one_predictor_is_drawn_and_asks_for_a_refit(command, database):
+def test_a_first_release_fit_of_one_predictor_is_drawn_and_asks_for_a_refit(
+    command, database, drawn
+):
     command.output("report", database, "--fit", "old_trend", *TREND[2:], "--weights", "w")
     assert re.search("no figure of its own: .*refit.*Observed against predicted", page_text())
 
 
-def test_each_cause_of_collinear_is_explained_with_its_groups(command, database):
+def test_each_cause_of_collinear_is_explained_with_its_groups(command, database, drawn):
     command.output("report", database, *TREND[2:], "--fit", "two_causes")
     assert re.search(
         r"collinear in 2 groups\. [^.]*rounding has spoilt.*region: \(missing\);"
@@ -158,7 +173,9 @@ def test_each_cause_of_collinear_is_explained_with_its_groups(command, database)
     )
 
 
-def test_a_large_fit_is_cut_down_and_its_flags_are_explained(command, database, drawn):
+def test_a_large_fit_is_cut_down_and_its_flags_are_explained(command, database, monkeypatch):
+    drawn, to_svg = [], drawing.svg
+    monkeypatch.setattr(drawing, "svg", lambda figure: drawn.append(figure) or to_svg(figure))
     model = ["--y", "y", "--x", "x", "--group-by", "g"]
     command.output("report", database, "--fit", "large_fit", "--data", "large", *model)
     assert [len(axes.lines[0].get_xdata()) for axes in drawn[0].axes] == [1000] * 12
@@ -181,7 +198,7 @@ def test_a_large_fit_is_cut_down_and_its_flags_are_explained(command, database, 
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (["--fit", "nothing"], "The tables are: main.days, main.early"),
+        (["--fit", "nothing"], "The tables are: main.clashing, main.days"),
         (["--fit", "days"], "days is not a fit"),
         (["--y", "sales"], "The columns are 'region', 'i', 'day'"),
         (["--group-by", "size"], "made with --group-by ['region'], and not ['size']"),

@@ -10,6 +10,7 @@ import statsmodels.formula.api as smf
 from scipy.stats import norm
 
 import dbt_ols
+from support.command import drawn_fixture  # noqa: F401
 
 N = 400
 RANDOM = np.random.default_rng(3)
@@ -19,7 +20,7 @@ DAYS = pd.date_range("2024-01-01", periods=N)
 
 
 @pytest.fixture
-def page(tmp_path):
+def page(tmp_path, drawn):
     def page(columns, **model):
         dbt_ols.fit(pd.DataFrame(columns), y="y", **model).report(tmp_path / "page.html")
         return (tmp_path / "page.html").read_text(encoding="utf-8")
@@ -38,7 +39,7 @@ def text(page):
 def test_a_sound_model_has_no_warning(page):
     shown = page({"x": DAYS, "y": X + NOISE}, x="x")
     assert warnings(shown) == [] and shown.count("No sign that") == 3
-    fit = smf.ols("y ~ x", {"x": X, "y": X + NOISE}).fit()
+    fit = smf.ols("y ~ x", pd.DataFrame({"x": X, "y": X + NOISE})).fit()
     error = np.sqrt(np.mean(fit.get_influence().resid_press ** 2))
     assert f"miss a new row by about {error:.3g}." in shown
 
@@ -76,24 +77,9 @@ def test_a_category_that_another_term_reads_says_why_it_is_not_compared(page):
     assert re.search("There is no comparison: .*contrast", text(shown))
 
 
-@pytest.mark.parametrize(
-    ("model", "section"),
-    [
-        ({"x": "t"}, "The fit"),
-        ({"categorical": "k"}, "b vs a"),
-        ({"x": "t", "absorb": "k"}, "Lowest"),
-    ],
-)
-def test_a_group_may_have_the_name_of_a_questions_column(page, model, section):
-    groups = dict.fromkeys(["x", "level", "mean"], "g")
-    rows = {"k": ["a", "b"] * (N // 2), "t": X, "y": X + NOISE} | groups
-    shown = text(page(rows, group_by=list(groups), **model))
-    assert section in shown and "x, level, mean = g, g, g" in shown
-
-
-def test_a_weighted_trend_in_a_time_zone_has_both_bands(page):
+def test_a_weighted_trend_in_a_time_zone_has_both_bands(page, drawn):
     shown = page({"x": DAYS.tz_localize("Asia/Tokyo"), "y": X + NOISE, "w": X}, x="x", weights="w")
-    assert "95% prediction band" in shown and "of median weight" in shown
+    assert len(drawn[0].axes[0].collections) == 2 and "of median weight" in shown
 
 
 def test_absorbed_effects_are_summarised(page):

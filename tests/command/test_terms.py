@@ -86,7 +86,9 @@ def test_the_slope_of_a_curve(sales):
     )
 
 
-def test_the_command_takes_curves_and_interactions_and_keeps_them_in_the_project(command, sales):
+def test_the_command_takes_curves_and_interactions_and_keeps_them_in_the_project(
+    command, sales, drawn
+):
     sales.to_csv("sales.csv")
     table = command.table(
         *("fit", "sales.csv", "--y", "units", "--x", "day", "--x", "price", "--out", "out"),
@@ -145,7 +147,7 @@ def test_the_report_draws_a_curve_with_its_band_beside_other_terms(sales, drawn,
     assert_allclose(edges.agg(["min", "max"]), expected[["mean_ci_lower", "mean_ci_upper"]])
 
 
-def test_the_report_calls_a_doubling_a_lift_of_100_percent(command):
+def test_the_report_calls_a_doubling_a_lift_of_100_percent(command, drawn):
     spend = pd.DataFrame({"arm": list("aaabbb"), "spend": [9, 10, 11, 18, 20, 22]})
     dbt_ols.fit(spend, "ln(spend)", categorical="arm").report("report.html")
     assert "+100.0% +59.3% to +151.1%" in page_text() and "is a logarithm" in page_text()
@@ -158,7 +160,7 @@ def test_the_report_calls_a_doubling_a_lift_of_100_percent(command):
         (3, "`live` rests on about 3 clusters"),
     ],
 )
-def test_a_term_that_rests_on_few_units_is_named(command, n_treated, words):
+def test_a_term_that_rests_on_few_units_is_named(command, drawn, n_treated, words):
     store, week = np.divmod(np.arange(400), 8)
     y = np.random.default_rng(0).normal(size=400)
     frame = pd.DataFrame({"store": store, "live": (store < n_treated) & (week > 3), "y": y})

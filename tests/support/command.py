@@ -53,9 +53,10 @@ def command_fixture(capfd, tmp_path, monkeypatch):
 
 @pytest.fixture(name="drawn")
 def drawn_fixture(monkeypatch):
-    """The report's figures, as matplotlib holds them: in the page's order, wide and then narrow."""
-    seen, to_svg = [], drawing.svg
-    monkeypatch.setattr(drawing, "svg", lambda figure: seen.append(figure) or to_svg(figure))
+    """The report's figures, as matplotlib holds them: in the page's order. Laying out is slow."""
+    seen = []
+    monkeypatch.setattr(drawing, "SCREENS", drawing.SCREENS[:1])
+    monkeypatch.setattr(drawing, "svg", lambda figure: seen.append(figure) or "")
     return seen
 
 

@@ -11,7 +11,14 @@ from dbt_ols.command.progress import progress
 from dbt_ols.command.signals import SIGNALS
 from dbt_ols.core import sql
 from dbt_ols.core.interrupts import interrupting
-from dbt_ols.core.specification import Specification, UnknownColumnError, Variable, find
+from dbt_ols.core.specification import (
+    LIST_ROLES,
+    SINGLE_ROLES,
+    Specification,
+    UnknownColumnError,
+    Variable,
+    find,
+)
 from dbt_ols.core.stored import StoredFit
 from dbt_ols.errors import Error
 
@@ -53,15 +60,22 @@ def _stored_specification(
     [(text,)] = connection.execute(f"select max(_model.names) from {table}").fetchall()
     if text is None:
         raise Error(f"{name} has no rows, so there is nothing to draw.")
-    spec = Specification.of(**macros.call("_stored_arguments", text))
+    spec = _named(Specification.of(**macros.call("_stored_arguments", text)))
     if not {name.lower() for name in spec.groups} <= set(map(str.lower, columns)):
         raise Error(f"the fit is grouped by {spec.groups}. Keep those columns in {name}.")
-    unnamed: dict[str, Any] = {
-        role: Variable(variable.sql.replace('"', ""), variable.sql)
-        for role in ("y", "weights", "frequency")
-        if (variable := getattr(spec, role))
-    }
-    return replace(spec, **unnamed, is_resolved=True)
+    return spec
+
+
+def _named(spec: Specification) -> Specification:
+    """As the macros name an expression that was given no name. Its SQL stays as it was stored."""
+
+    def named(variable: Variable) -> Variable:
+        return replace(variable, name=variable.name or variable.sql.replace('"', ""))
+
+    single = {role: getattr(spec, role) for role in SINGLE_ROLES}
+    roles: dict[str, Any] = {role: named(one) for role, one in single.items() if one}
+    roles |= {role: list(map(named, getattr(spec, role))) for role in LIST_ROLES}
+    return replace(spec, **roles, is_resolved=True)
 
 
 def _with_options(stored: Specification, args: Namespace, columns: list[str]) -> Specification:

@@ -20,6 +20,8 @@ Levels = Mapping[str, Iterable[object] | None]
 Interactions = Sequence[Sequence[str]]
 Curves = Mapping[str, Mapping[str, object]]
 
+SINGLE_ROLES = ("y", "weights", "frequency", "order_by")
+LIST_ROLES = ("x", "group_by", "absorb", "cluster")
 TERM_OPTIONS = ("reference", "interactions", "curves")
 STUDIES = ("backtest", "event_study")
 WRONG_SQL = (duckdb.ParserException, duckdb.BinderException, duckdb.CatalogException)
@@ -73,8 +75,8 @@ class Specification:
     def of(cls, verb: str = "fit", /, **given: Any) -> Self:
         """From the keyword arguments of `fit`."""
         categorical = given.pop("categorical", None)
-        single = {n: _one(n, given.pop(n, None)) for n in ("y", "weights", "frequency", "order_by")}
-        lists = {n: _many(n, given.pop(n, None)) for n in ("x", "group_by", "absorb", "cluster")}
+        single = {n: _one(n, given.pop(n, None)) for n in SINGLE_ROLES}
+        lists = {n: _many(n, given.pop(n, None)) for n in LIST_ROLES}
         if not isinstance(categorical, Mapping):
             categorical = {v.sql: None for v in _many("categorical", categorical)}
         levels = {name: _listed(name, values) for name, values in categorical.items()}
@@ -139,7 +141,7 @@ class Specification:
 
     def for_reading(self, *roles: str) -> Self:
         """Only the predictors, groups and effects, and these of the other roles."""
-        others = {"y", "weights", "frequency", "order_by"} - set(roles)
+        others = set(SINGLE_ROLES) - set(roles)
         blanks: dict[str, Any] = dict.fromkeys(others)
         return replace(self, cluster=[], options={}, **blanks)
 
