@@ -14,7 +14,7 @@
   {% set expressions = dict(zip(query.key_names, spec.groups), **labels) %}
   {% set parts, numbers, ticks = {}, {}, {} %}
   {% for name in labels %}
-    {% do parts.update({name: 'if(is_float({0}) and not is_finite(from_number({0})), null, {0})'.format(name)}) %}
+    {% do parts.update({name: dbt_ols._label_or_null(name)}) %}
   {% endfor %}
 
   {% set numbered = dict(zip(spec.predictors | map(attribute='index') | map('string'), spec.predictors)) %}
@@ -37,6 +37,12 @@
   {% set converted = dbt_ols._derive(split, 'numbers', numbers) %}
   {% set ticked = dbt_ols._derive(converted, 'ticks', dict(ticks, **dbt_ols._given_weights(spec))) %}
   {% do return(dbt_ols._for_curves(spec, ticked)) %}
+{% endmacro %}
+
+
+{#- The formula for a label of any type. NaN and infinity stand for a missing one. -#}
+{% macro _label_or_null(column) %}
+  {% do return('if(is_float({0}) and not is_finite(from_number({0})), null, {0})'.format(column)) %}
 {% endmacro %}
 
 

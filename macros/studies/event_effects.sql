@@ -71,13 +71,10 @@
 
 {#- The status, error and degrees of freedom, by the rules of a clustered fit. The distance −1 is 0 by definition. -#}
 {% macro _event_inference(spec, sums) %}
-  {% set too_large = dbt_ols._raise(spec, [
-    '`' ~ spec.y.name ~ '` has values too large to square. Rescale it, or correct the row.',
-  ]) %}
   {% set bounded = dbt_ols._derive(sums, 'bounded', {
     'negligible': dbt_ols._value_rounding('squares'),
     'df': 'nullif(' ~ dbt_ols._effective_df('shares * shares / share_squares', 'n_clusters - 1') ~ ', 0)',
-  }, where=dbt_ols._guard([('squares > LARGEST_SQUARES', too_large)])) %}
+  }) %}
   {% set judged = dbt_ols._derive(bounded, 'judged', {'status': "case when n_obs is null then 'no_rows'
     when distance = -1 then 'ok' when n_obs = 2 then 'too_few_rows' when df is null then 'no_std_errors'
     when rss <= negligible then 'perfect_fit'

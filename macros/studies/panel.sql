@@ -13,7 +13,12 @@
   {% set expressions = dict(zip(query.key_names, spec.groups)) %}
   {% do expressions.update({'unit': spec.unit, 'period': spec.period, 'input_y': spec.y, 'input_t': spec.treated}) %}
   {% set inputs = dbt_ols._inputs(query, expressions, dbt_ols._relation(spec.verb, 'data', data)) %}
-  {% set parts = dbt_ols._derive(inputs, 'parts', {'micros_y': 'micros(input_y)', 'micros_t': 'micros(input_t)'}) %}
+  {% set parts = dbt_ols._derive(inputs, 'parts', {
+    'unit': dbt_ols._label_or_null('unit'),
+    'period': dbt_ols._label_or_null('period'),
+    'micros_y': 'micros(input_y)',
+    'micros_t': 'micros(input_t)',
+  }) %}
   {% set rows = dbt_ols._derive(parts, 'rows', {
     'outcome': dbt_ols._number_of(spec, 'y', spec.y.name, false),
     'flag': dbt_ols._number_of(spec, 't', spec.treated.name, false),
@@ -65,6 +70,10 @@
     ('flag_before = 1 and flag = 0 and period_after is distinct from period', dbt_ols._raise(spec, [
       treated ~ ' switches off'] + row + ['. It must stay true once it is. Filter out the rows from then on.',
     ])),
+    (dbt_ols._is_finite('outcome') ~ ' and outcome <> 0 and abs(outcome) not between 1e-45 and 1e60',
+      dbt_ols._raise(spec, ['`' ~ spec.y.name ~ '` is ', ['outcome']] + row + [
+        ', which is too large or too small to square. Rescale it to between 1e-45 and 1e60, or round it to 0.',
+      ])),
   ]) %}
 {% endmacro %}
 

@@ -122,8 +122,10 @@ def test_rows_without_a_unit_or_period_and_values_that_are_not_finite_are_left_o
     panel = rollout([2, 3, NEVER] * 5, 6, np.random.default_rng(0))
     panel.loc[3, "y"] = np.inf
     strays = pd.DataFrame({"unit": [None, None, 1], "period": [9, 9, None], "live": True, "y": 1})
-    rows = rows_of(warehouse, pd.concat([panel, strays]).convert_dtypes(), before=0, after=1)
-    expect(one(rows, periods_since=1), **effect(panel.drop(3), [1]))
+    for unit in ["unit", "coalesce(unit, cast('NaN' as float))"]:
+        frame = pd.concat([panel, strays]).convert_dtypes()
+        rows = rows_of(warehouse, frame, unit=unit, before=0, after=1)
+        expect(one(rows, periods_since=1), **effect(panel.drop(3), [1]))
 
 
 def test_no_rows_give_a_status_for_each_distance(warehouse):
@@ -145,6 +147,7 @@ def test_no_rows_give_a_status_for_each_distance(warehouse):
         ({"treated": "period"}, ["true or false"]),
         ({"period": "cast(period as string)"}, ["is text", "cast `period`"]),
         ({"y": "y * 1e200"}, ["too large"]),
+        ({"y": "y * 1e-200"}, ["too small"]),
         ({"y": "'many'"}, ["not a number"]),
         ({"before": -1}, ["`before`", "whole number"]),
         ({"after": 1001}, ["`after`", "1,000"]),
