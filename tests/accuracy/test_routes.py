@@ -128,3 +128,12 @@ def test_both_routes_give_the_same_figures(warehouse, table, ways, arguments, ve
         assert {row["fit_status"] for row in rows} == {"ok"}
         for row, other in zip(rows, others, strict=True):
             expect(row, 1e-8, **other)
+
+
+def test_levels_that_only_hash_alike_get_no_figures(warehouse):
+    """Here every unit hashes alike, though they start in different periods."""
+    columns = "i // 5 as a, a % 7 + i % 5 as b, sin(i) as x, b + cos(i) as y"
+    rows = f"(select {columns} from range(200) as numbers (i))"
+    query = Call("fit", rows, y="y", x="x", absorb=["a", "b"]).select("fit_status, slope")
+    [fit] = warehouse.rows(Forced({"_hash_of_rows": ("min", "0")}).render(query))
+    expect(fit, fit_status="not_converged", slope=None)

@@ -55,7 +55,9 @@ def test_effects_has_the_groups_and_then_its_columns(shops):
 
 def test_effects_and_errors_under_curves_and_interactions(warehouse):
     rows = SALES.assign(arm=["a", "b"] * 12, square=SALES.x**2)
-    rows = rows.assign(**{name: rows[name[:-2]] * (rows.arm == "b") for name in ("x_b", "square_b")})
+    rows = rows.assign(
+        **{name: rows[name[:-2]] * (rows.arm == "b") for name in ("x_b", "square_b")}
+    )
     levels = {"arm": ["a", "b"]}
     x = ["x", "square", "arm", "x_b", "square_b", "shop"]
     result = Textbook(rows, "y", x, categorical=levels | {"shop": [0, 1, 2, 3]}).result

@@ -23,12 +23,11 @@
   {% set vectors = dbt_ols._derive(dbt_ols._join(groups, fitted, 'with_inverse', 'left'), 'vectors', {
     'gradient': dbt_ols._dense('n_slots'),
   }) %}
-  {% set form = 'sum{{m: {}[m] * sum{{n: inverse[m,n] * {}[n]}}}}' %}
   {% set forms = dbt_ols._derive(dbt_ols._as_arrays(vectors, 'n_slots', 'gradient[k]'), 'forms', {
-    'direct': 'case when inverse is not null then ' ~ form.format('gradient', 'gradient') ~ ' end',
-    'mixed': form.format('gradient', 'mean'),
+    'direct': 'case when inverse is not null then ' ~ dbt_ols._through_inverse('gradient', 'gradient') ~ ' end',
+    'mixed': dbt_ols._through_inverse('gradient', 'mean'),
     'constant_left': 'case when not has_intercept and mean[1] is not null then 1 - n_fitted * '
-      ~ form.format('mean', 'mean') ~ ' end',
+      ~ dbt_ols._through_inverse('mean', 'mean') ~ ' end',
   }) %}
 
   {#- The test needs a constant. A fit without one gets it here, unless its terms add up to one. -#}
@@ -37,6 +36,12 @@
       when has_intercept or constant_left is not null then 0 end',
     'n_constants': 'if(constant_left > TRUSTED_ERROR, 0, 1)',
   }, keep=sums)) %}
+{% endmacro %}
+
+
+{#- The formula for left'·inverse·right. -#}
+{% macro _through_inverse(left, right) %}
+  {% do return('sum{m: ' ~ left ~ '[m] * sum{n: inverse[m,n] * ' ~ right ~ '[n]}}') %}
 {% endmacro %}
 
 
