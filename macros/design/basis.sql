@@ -78,7 +78,8 @@
 
 {#- Multiplying is several times faster than `pow`. -#}
 {% macro _power(base, exponent) %}
-  {% do return('pow({}, {})'.format(base, exponent) if exponent is string else '(' ~ ([base] * exponent) | join(' * ') ~ ')') %}
+  {% do return('pow({}, {})'.format(base, exponent) if exponent is string
+    else '(' ~ ([base] * exponent) | join(' * ') ~ ')') %}
 {% endmacro %}
 
 

@@ -46,32 +46,6 @@
 {% endmacro %}
 
 
-{#-
-  Adds curve_rest_N, which is what a curve's input has beyond number_N. It matters once a constant is subtracted.
-  An infinite number_N becomes NULL, as its sine would be an error.
--#}
-{% macro _for_curves(spec, rows) %}
-  {% set columns, checks = {}, [] %}
-  {% for predictor in spec.predictors if predictor.curve %}
-    {% set n, curve = predictor.index, predictor.curve %}
-    {% set is_near = 'false' if curve.landmark is none
-      else 'FINE_RATIO * abs(number_{0} - ({1})) < abs(number_{0})'.format(n, dbt_ols._double_literal(curve.landmark)) %}
-    {% do columns.update({'curve_rest_' ~ n: dbt_ols._rest_of(n, is_near)}) %}
-    {% if 'cycles' in curve.options %}
-      {% do columns.update({'number_' ~ n: dbt_ols._finite_or_null('number_' ~ n)}) %}
-    {% endif %}
-    {% if curve.needs_time %}
-      {% do checks.append(("time_kind(input_{0}) = 'n' and number_{0} is not null".format(n),
-        dbt_ols._raise(spec, [
-        'the curve of `' ~ predictor.name ~ '` is given in dates or spans of time, but it holds numbers.'
-        ~ ' Give the curve in numbers, or cast the column to a date.',
-      ]))) %}
-    {% endif %}
-  {% endfor %}
-  {% do return(dbt_ols._derive(rows, 'curves', columns, where=checks and dbt_ols._guard(checks)) if columns else rows) %}
-{% endmacro %}
-
-
 {#- The labels of the inputs whose kinds are stored: the predictors, in an order that readers share, then y. -#}
 {% macro _recorded_inputs(spec) %}
   {% set predictors = spec.predictors | sort(attribute='id', case_sensitive=true) %}

@@ -101,7 +101,7 @@
 {% endmacro %}
 
 
-{#- The labels of the `nth` category in the `rows` of `_levels_query`: any that spell numbers by size, then the rest. -#}
+{#- The labels of the `nth` category in the `rows` of `_levels_query`: numbers by size, then the rest. -#}
 {% macro _sorted_levels(verb, name, rows, nth) %}
   {% set numbers, texts = [], [] %}
   {% for row in rows if row[0] == nth %}
@@ -111,7 +111,7 @@
         else 'A category has at most 201 levels, and this has ' ~ count ~ '. Move it to `absorb` or `group_by`.' %}
       {% do dbt_ols._refuse(verb, 'categorical', name, remedy) %}
     {% endif %}
-    {% set size = label | float if modules.re.match('(?i)[-+]?[0-9]*[.]?[0-9]+(?:e[-+]?[0-9]{1,3})?$', label) else none %}
+    {% set size = dbt_ols._spelt_number(label) %}
     {% set level = {
       'label': dbt_ols._labels([size])[0] if row[3] == 1 and size is not none else label,
       'place': row[1] | int, 'size': size,

@@ -23,6 +23,30 @@
 {% endmacro %}
 
 
+{#-
+  Adds curve_rest_N, which is what a curve's input has beyond number_N. A decimal's is found only near the curve's
+  landmark, where subtracting that would cancel digits. An infinite number_N becomes NULL, as its sine is an error.
+-#}
+{% macro _for_curves(spec, rows) %}
+  {% set columns, checks = {}, [] %}
+  {% for predictor in spec.predictors if predictor.curve %}
+    {% set n, curve, number = predictor.index, predictor.curve, 'number_' ~ predictor.index %}
+    {% set is_near = 'false' if curve.landmark is none
+      else 'FINE_RATIO * abs({0} - ({1})) < abs({0})'.format(number, dbt_ols._double_literal(curve.landmark)) %}
+    {% do columns.update({'curve_rest_' ~ n: dbt_ols._rest_of(n, is_near)}) %}
+    {% do columns.update({number: dbt_ols._finite_or_null(number)} if 'cycles' in curve.options else {}) %}
+    {% if curve.needs_time %}
+      {% do checks.append(("time_kind(input_{}) = 'n' and {} is not null".format(n, number), dbt_ols._raise(spec, [
+        'the curve of `' ~ predictor.name ~ '` is given in dates or spans of time, but it holds numbers.'
+        ~ ' Give the curve in numbers, or cast the column to a date.',
+      ]))) %}
+    {% endif %}
+  {% endfor %}
+  {% set guard = dbt_ols._guard(checks) if checks else none %}
+  {% do return(dbt_ols._derive(rows, 'curves', columns, where=guard) if columns else rows) %}
+{% endmacro %}
+
+
 {#- Whether a column is its predictor's number as it stands. -#}
 {% macro _is_plain(column) %}
   {% do return(column.kind == 'line' and column.constants == [0.0]) %}
@@ -57,9 +81,7 @@
 -#}
 {% macro _with_rests(rows, inputs, is_needed=none) %}
   {% set rests = [] %}
-  {% for given in inputs %}
-    {% set factors = given if given | length < 2 or given[0] is not number and given[0] is not string
-      else [] if given[1] else [({'index': given[0]}, dbt_ols._column('', 'line', [0.0]))] %}
+  {% for factors in inputs %}
     {% set levels, numbers = dbt_ols._split_factors(factors) %}
     {% set n = dbt_ols._plain_input(numbers) %}
     {% set rest = n and dbt_ols._rest_of(n, is_needed) %}

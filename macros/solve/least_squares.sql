@@ -60,7 +60,7 @@
     + (['penalty'] if spec.is_ridge else [])
     + (['is_absent'] if spec.categories else [])
     + (dbt_ols._absorbed_tallies(spec) + ['total_squares'] if spec.absorb else [])
-    + (['cutter', 'origin', 'shift', 'coarse', 'fine', 'bias', 'needs_more'] if spec.is_robust else [])
+    + (['cutter', 'origin', 'shift', 'slope_high', 'slope_low', 'bias', 'needs_more'] if spec.is_robust else [])
   ) %}
 {% endmacro %}
 

@@ -33,7 +33,8 @@
     {% do columns.append(dbt_ols._column(name ~ '>' ~ bend.label, 'bend', [bend.number])) %}
   {% endfor %}
   {% for before, knot, after in zip(knots, knots[1:], knots[2:]) %}
-    {% do columns.append(dbt_ols._column(name ~ '~' ~ knot.label, 'spline', [before.number, knot.number, after.number])) %}
+    {% set constants = [before.number, knot.number, after.number] %}
+    {% do columns.append(dbt_ols._column(name ~ '~' ~ knot.label, 'spline', constants)) %}
   {% endfor %}
   {% for period in periods %}
     {% for harmonic in range(1, period.pairs + 1) %}
@@ -63,11 +64,11 @@
   {% for one in (value if is_list else [value]) %}
     {% set point = dbt_ols._point(one) %}
     {% if point is none %}
-      {% set remedy = 'For ' ~ key ~ ", use numbers without quotes, or times such as '2025-06-01' or '2025-06-01 09:30'." %}
-      {% do dbt_ols._refuse(verb, argument, options, remedy) %}
+      {% set remedy = "use numbers without quotes, or times such as '2025-06-01' or '2025-06-01 09:30'." %}
+      {% do dbt_ols._refuse(verb, argument, options, 'For ' ~ key ~ ', ' ~ remedy) %}
     {% elif points and point.number <= points[-1].number %}
-      {% set remedy = 'List the ' ~ key ~ ' in rising order, each once: ' ~ point.label ~ ' follows ' ~ points[-1].label %}
-      {% do dbt_ols._refuse(verb, argument, options, remedy ~ '.') %}
+      {% set fault = point.label ~ ' follows ' ~ points[-1].label ~ '.' %}
+      {% do dbt_ols._refuse(verb, argument, options, 'List the ' ~ key ~ ' in rising order, each once: ' ~ fault) %}
     {% endif %}
     {% do points.append(point) %}
   {% endfor %}
@@ -112,7 +113,7 @@
 {% endmacro %}
 
 
-{#- The days from 1970-01-01 to the start of a month, which may be the 13th. A year that starts in March ends in its leap day. -#}
+{#- The days from 1970-01-01 to a month, from 1 to 13. Years are counted from March, so that leap days come last. -#}
 {% macro _first_of_month(year, month) %}
   {% set years, months = (year, month - 3) if month > 2 else (year - 1, month + 9) %}
   {% do return(365 * years + years // 4 - years // 100 + years // 400 + (153 * months + 2) // 5 - 719468) %}
@@ -125,8 +126,8 @@
 -#}
 {% macro _periods(verb, argument, options) %}
   {% set cycles = options.get('cycles', {}) %}
-  {% set remedy = "Map each period to its number of sine and cosine pairs, from 1 to 24, as in {'cycles': {'1 year': 3}}."
-    ~ " A period is a number above 0, or text such as '7 days'." %}
+  {% set remedy = "Map each period to its number of sine and cosine pairs, from 1 to 24, as in"
+    ~ " {'cycles': {'1 year': 3}}. A period is a number above 0, or text such as '7 days'." %}
   {% if cycles is not mapping or ('cycles' in options and not cycles) %}
     {% do dbt_ols._refuse(verb, argument, options, remedy) %}
   {% endif %}
@@ -134,8 +135,8 @@
   {% set periods = [] %}
   {% for given, pairs in cycles.items() %}
     {% set text = given | string | trim %}
-    {% set number = text | float if modules.re.match('[0-9]*[.]?[0-9]+(?:e[-+]?[0-9]{1,2})?$', text) else none %}
-    {% if not dbt_ols._is_whole(pairs, 1, 24) or number == 0 %}
+    {% set number = dbt_ols._spelt_number(text) %}
+    {% if not dbt_ols._is_whole(pairs, 1, 24) or (number is not none and number <= 0) %}
       {% do dbt_ols._refuse(verb, argument, options, remedy) %}
     {% endif %}
     {% set span = {'size': number, 'unit': 'step'} if number else dbt_ols._span(verb, argument ~ "['cycles']", text) %}

@@ -87,3 +87,9 @@
 {% macro _unknown_levels() %}
   {% do return(['(no level was listed)', '(nor a second)']) %}
 {% endmacro %}
+
+
+{#- The number that a text spells, or none. -#}
+{% macro _spelt_number(text) %}
+  {% do return(text | float if modules.re.match('-?[0-9]+(?:[.][0-9]+)?(?:[eE][-+]?[0-9]{1,2})?$', text) else none) %}
+{% endmacro %}

@@ -58,30 +58,17 @@
 
 {#-
   The slots of some parts, each as {name, key, part, factors}. A factor is a (predictor, column).
-  In an interaction the first factor changes fastest, as in R. A `key` does not depend on the order of the factors.
+  In an interaction the first factor changes fastest, as in R.
 -#}
 {% macro _slots(parts) %}
   {% set slots = [] %}
-  {% for given in parts %}
-    {% set part = given if 'predictors' in given else dict(given, predictors=[given]) %}
+  {% for part in parts %}
     {% set first, second = part.predictors[0], part.predictors[-1] %}
-    {% for other in (second.columns if part.predictors | length == 2 else [none]) %}
+    {% for other in (second.columns if part.predictors[1:] else [none]) %}
       {% for column in first.columns %}
         {% set factors = [(first, column)] + ([(second, other)] if other else []) %}
-        {% set keys = [] %}
-        {% for predictor, own in factors %}
-          {% do keys.append(
-            predictor.name | lower ~ own.name[predictor.name | length:] if own.level else own.name | lower
-          ) %}
-        {% endfor %}
-        {% do slots.append({
-          'name': column.name ~ (':' ~ other.name if other else ''),
-          'key': keys | sort(case_sensitive=true) | join(':'),
-          'part': part,
-          'factors': factors,
-          'predictor': second if second.levels else first,
-          'level': none if other else column.level,
-        }) %}
+        {% set name = column.name ~ (':' ~ other.name if other else '') %}
+        {% do slots.append({'name': name, 'key': dbt_ols._key_of(factors), 'part': part, 'factors': factors}) %}
       {% endfor %}
     {% endfor %}
   {% endfor %}
@@ -89,17 +76,29 @@
 {% endmacro %}
 
 
+{#- A slot's name, whatever the order of its factors and the letter case of all but a level. -#}
+{% macro _key_of(factors) %}
+  {% set keys = [] %}
+  {% for predictor, column in factors %}
+    {% set level = column.name[predictor.name | length:] %}
+    {% do keys.append(predictor.name | lower ~ level if column.level else column.name | lower) %}
+  {% endfor %}
+  {% do return(keys | sort(case_sensitive=true) | join(':')) %}
+{% endmacro %}
+
+
 {#-
-  The slots that get a coefficient: those without a reference level. Without an intercept, the first category's own
-  first level takes its place, so that it has no reference. `has_reference` marks the other categories' own terms.
+  The slots that get a coefficient: those without a reference level. Without an intercept, the first category stands
+  in for it, and so keeps all its own levels. `has_reference` marks the other categories' own terms.
 -#}
 {% macro _terms(spec, intercept) %}
   {% set whole = none if intercept or not spec.categories else spec.categories[0].index %}
   {% set terms = [] %}
   {% for slot in spec.ordered_slots %}
     {% set levels = slot.factors | map('last') | map(attribute='level') | list %}
-    {% if 1 not in levels or slot.part.index == whole %}
-      {% do terms.append(dict(slot, has_reference=levels | length == 1 and levels != [none] and slot.part.index != whole)) %}
+    {% set is_whole, is_level = slot.part.index == whole, levels | length == 1 and levels[0] is not none %}
+    {% if is_whole or 1 not in levels %}
+      {% do terms.append(dict(slot, has_reference=is_level and not is_whole)) %}
     {% endif %}
   {% endfor %}
   {% do return(terms) %}

@@ -25,7 +25,8 @@
   {% for one in entries %}
     {% do addends.append((n_products ~ ' + ' ~ one.term, dbt_ols._sum_of_entries([one], stem))) %}
     {% for other in entries[:loop.index] if with_products %}
-      {% do addends.append((dbt_ols._place_of_pair(other.term, one.term), dbt_ols._sum_of_entries([other, one], stem))) %}
+      {% set place = dbt_ols._place_of_pair(other.term, one.term) %}
+      {% do addends.append((place, dbt_ols._sum_of_entries([other, one], stem))) %}
     {% endfor %}
   {% endfor %}
 
@@ -40,12 +41,14 @@
   {% set lists = {stem ~ 'total': 'sublist(all_sums, {}, {})'.format(n_products + 1, y)} %}
   {% do lists.update({stem ~ 'product': 'sublist(all_sums, 1, {})'.format(n_products)} if with_products else {}) %}
   {% set targets = sums | list %}
+  {#- A vector of `others` has the rows' cells. Each term takes its own, and a dummy, which has none, takes 0. -#}
   {% for target in others if target.endswith('[k]') %}
     {% do targets.append(target) %}
     {% set of_cell = 'coalesce(item(list{k: ' ~ target ~ '}, cell), 0e0)' if spec.cells else '0e0' %}
     {% do lists.update({target[:-3]: 'list{cell in ' ~ dbt_ols._of_each_term(spec, 'cell') ~ ': ' ~ of_cell ~ '}'}) %}
   {% endfor %}
-  {% do return(dbt_ols._as_arrays(dbt_ols._derive(listed, 'sums', lists, drop=['all_sums']), y - 1, targets | join(' '))) %}
+  {% set split = dbt_ols._derive(listed, 'sums', lists, drop=['all_sums']) %}
+  {% do return(dbt_ols._as_arrays(split, y - 1, targets | join(' '))) %}
 {% endmacro %}
 
 
@@ -71,7 +74,7 @@
 {% endmacro %}
 
 
-{#- Adds the terms of the sparse entries: own_B, of the row's level, and other_B, of a modal level that is not its own. -#}
+{#- Adds the terms of the sparse entries: own_B, of the row's level, and other_B, of any other that is modal. -#}
 {% macro _with_entry_terms(spec, frame) %}
   {% set slots, terms = dbt_ols._slot_lists(spec), {} %}
   {% for category in spec.sparse %}
@@ -100,7 +103,7 @@
 {#- The formula for Σ w·entry, or Σ w·entry·entry, over a combination's rows. A constant comes out of the sum. -#}
 {% macro _sum_of_entries(entries, stem) %}
   {% set cells = entries | map(attribute='cell') | select | list %}
-  {% set sum = stem ~ ('product' if cells[1:] else 'total') ~ '[' ~ cells | join(',') ~ ']' if cells else 'level_weight' %}
+  {% set sum = ['level_weight', stem ~ 'total[{}]', stem ~ 'product[{},{}]'][cells | length].format(*cells) %}
   {% do return((entries | rejectattr('cell') | map(attribute='constant') | list + [sum]) | join(' * ')) %}
 {% endmacro %}
 

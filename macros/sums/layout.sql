@@ -107,13 +107,6 @@
 {% endmacro %}
 
 
-{#- The formula for whether the term `index` is sparse. -#}
-{% macro _is_sparse(spec, index) %}
-  {% set dense = spec.cells | map(attribute='term') | select | list %}
-  {% do return(index ~ ' not in (' ~ (dense + ['y']) | join(', ') ~ ')') %}
-{% endmacro %}
-
-
 {#- The formula that is `of_dense` or `of_sparse`, as the term `index` is. The second may read the term's `dummy`. -#}
 {% macro _by_dummy(spec, index, of_dense, of_sparse) %}
   {% set dummy = 'item(' ~ dbt_ols._of_each_term(spec, 'dummy') ~ ', ' ~ index ~ ')' %}

@@ -19,7 +19,6 @@
                        a list with an item for each of that one's levels.
 -#}
 {% macro _level_table(groups, category, later, vectors, with_form) %}
-  {% set category = {'index': category, 'cells': []} if category is number else category %}
   {% set n, blocks = category.index, dbt_ols._blocks_of(category) %}
   {% do dbt_ols._stage(groups, 'slots_{0} modal_{0}'.format(n)) %}
   {% set levels = dbt_ols._derive(groups, 'levels', {
@@ -32,7 +31,9 @@
     {% for vector in vectors %}
       {% do products.update({'level_' ~ vector ~ '_' ~ block: dbt_ols._along(category, cell, vector ~ '[{}]')}) %}
     {% endfor %}
-    {% do products.update({'row_' ~ block ~ '[i]': dbt_ols._along(category, cell, 'form[i,{}]')} if with_form else {}) %}
+    {% if with_form %}
+      {% do products.update({'row_' ~ block ~ '[i]': dbt_ols._along(category, cell, 'form[i,{}]')}) %}
+    {% endif %}
   {% endfor %}
   {% set table = dbt_ols._derive(dbt_ols._derive(levels, 'level_slots', slots), 'level_products', products) %}
 
@@ -43,7 +44,6 @@
       {% do crosses.update({name ~ other: dbt_ols._along(category, other_cell, row)}) %}
     {% endfor %}
     {% for next in later %}
-      {% set next = {'index': next, 'cells': []} if next is number else next %}
       {% for other, other_cell in dbt_ols._blocks_of(next) %}
         {% set product = dbt_ols._along(next, other_cell, row, 'item(slots_{}, nth)') %}
         {% do crosses.update({name ~ other: 'list{nth in one_to(size(slots_' ~ other ~ ')): ' ~ product ~ '}'}) %}
@@ -85,7 +85,6 @@
 
   {% set blocks = [] %}
   {% for category in categories %}
-    {% set category = {'index': category, 'cells': []} if category is number else category %}
     {% for block, cell in dbt_ols._blocks_of(category) %}
       {% do blocks.append((block, category.index, 'z[' ~ cell ~ '] * ' if cell else '')) %}
     {% endfor %}
@@ -115,10 +114,4 @@
   {% do return(dbt_ols._derive(pulled, 'anchored_form', {'form[i,j]': {
     'y,y': 'form[i,j] - 2 * pull[y] + sum{m: excess[m] * pull[m]}', 'i,y': 'form[i,j] - pull[i]', 'i,j': 'form[i,j]',
   }}, drop=['pull'])) %}
-{% endmacro %}
-
-
-{#- The formula for the one of a list of `slots` whose `share`, a formula of `slot`, is above a half. -#}
-{% macro _modal(slots, share) %}
-  {% do return('max{slot in ' ~ slots ~ ' where ' ~ share ~ ' > 0.5: slot}') %}
 {% endmacro %}

@@ -31,7 +31,8 @@
     spec, dbt_ols._derive(rows, 'gaps', {'gap[i]': gaps}), tallies, with_products=with_products, kind='rough_sum'
   ) %}
   {% set columns = dict(dict({'anchor[i]': anchors}, **dbt_ols._plain_weights(spec)), **dbt_ols._sparse_ranges(spec)) %}
-  {% do return(dbt_ols._gives(dbt_ols._derive(sums, 'anchored', columns), 'weight anchor[i] total[i] low[k] high[k]')) %}
+  {% set anchored = dbt_ols._derive(sums, 'anchored', columns) %}
+  {% do return(dbt_ols._gives(anchored, 'weight anchor[i] total[i] low[k] high[k]')) %}
 {% endmacro %}
 
 

@@ -8,7 +8,7 @@
 
 {#- Solved groups with excess[i]: how far each term's mean is from what z[i] is measured from. -#}
 {% macro _with_excess(spec, groups) %}
-  {% set excess = 'case when ' ~ dbt_ols._is_sparse(spec, 'i') ~ ' then shift[i] else 0e0 end' %}
+  {% set excess = dbt_ols._by_dummy(spec, 'i', '0e0', 'shift[i]') %}
   {% do return(dbt_ols._derive(dbt_ols._as_lists(groups), 'groups', {'excess[i]': excess})) %}
 {% endmacro %}
 
@@ -89,21 +89,22 @@
 {% endmacro %}
 
 
-{#- The rows with score[i] = factor·z[i], over all the terms. -#}
+{#- The rows with score[i] = factor·z[i], over all the terms, in place of their arrays of cells. -#}
 {% macro _whole_rows(spec, rows, factor) %}
-  {% set terms = [] %}
+  {% set branches = [] %}
   {% for entry in dbt_ols._vector_entries(spec, rows) %}
     {% set value = 'z[' ~ entry.cell ~ ']' if entry.cell else entry.constant %}
-    {% do terms.append('when ' ~ entry.term ~ ' then ' ~ value) %}
+    {% do branches.append('when ' ~ entry.term ~ ' then ' ~ value) %}
   {% endfor %}
-  {% set size = spec.terms | length %}
-  {% set whole = 'list{term in one_to(' ~ (size + 1) ~ '): ' ~ factor ~ ' * case term ' ~ terms | join(' ') ~ ' else 0e0 end}' %}
-  {% set listed = dbt_ols._derive(dbt_ols._with_entry_terms(spec, rows), 'whole', {'score': whole}) %}
+  {% set size, z = spec.terms | length, 'case term ' ~ branches | join(' ') ~ ' else 0e0 end' %}
+  {% set whole = dbt_ols._derive(dbt_ols._with_entry_terms(spec, rows), 'whole', {
+    'score': 'list{term in one_to(' ~ (size + 1) ~ '): ' ~ factor ~ ' * ' ~ z ~ '}'
+  }) %}
   {% set scalars = [] %}
-  {% for name, subscript in listed.columns.items() if not subscript %}
+  {% for name, subscript in whole.columns.items() if not subscript %}
     {% do scalars.append(name) %}
   {% endfor %}
-  {% do return(dbt_ols._as_arrays(dbt_ols._only(listed, scalars), size, 'score[i]')) %}
+  {% do return(dbt_ols._as_arrays(dbt_ols._only(whole, scalars), size, 'score[i]')) %}
 {% endmacro %}
 
 
@@ -121,8 +122,10 @@
     dict(rows, key_names=rows.key_names + names), 'level_scores', sums, sets | map('first') | list, sets
   ) %}
   {% for entry in dbt_ols._vector_entries(spec, rows) %}
-    {% set place = 'case when number_{} is not null then {} end'.format(entry.category or spec.sparse[0].index, entry.term) %}
+    {% set level = 'number_' ~ (entry.category or spec.sparse[0].index) %}
+    {% set place = 'case when ' ~ level ~ ' is not null then ' ~ entry.term ~ ' end' %}
     {% do pairs.append((place, 'score[' ~ entry.cell ~ ']' if entry.cell else entry.constant ~ ' * score[y]')) %}
   {% endfor %}
-  {% do return(dbt_ols._entries(dbt_ols._with_entry_terms(spec, dict(levels, key_names=rows.key_names)), pairs, names)) %}
+  {% set placed = dbt_ols._with_entry_terms(spec, dict(levels, key_names=rows.key_names)) %}
+  {% do return(dbt_ols._entries(placed, pairs, names)) %}
 {% endmacro %}

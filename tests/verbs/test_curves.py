@@ -172,7 +172,7 @@ def test_a_curve_in_time_is_refused_on_numbers(warehouse, curve):
         ({"cycles": {7: 0}}, "from 1 to 24"),
         ({"cycles": {0: 1}}, "a number above 0"),
         ({"cycles": {"yearly": 1}}, "text such as '28 days'"),
-        ({"cycles": {-7: 1}}, "a number of 0 or more"),
+        ({"cycles": {-7: 1}}, "a number above 0"),
         ({"cycles": {7: 24, 365: 1}}, "51 numeric terms, and the limit is 50"),
     ],
     ids=str,

@@ -1,4 +1,4 @@
-"""`interactions` and `reference`: names, groups that lack levels, and the calls that are refused."""
+"""`interactions` and `reference`: names, groups that lack levels, and wrong calls."""
 
 from datetime import date, timedelta
 
