@@ -9,14 +9,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from benchmarks import effects, fitting, interfaces, nightly, overheads, reading, studies
+from benchmarks import effects, fitting, interfaces, nightly, overheads, reading, studies, terms
 from benchmarks.cases import Cases
 from benchmarks.measure import Result, race
 from benchmarks.packages import REFUSED, Compiler, check_out
 from benchmarks.tables import SCALE
 from support.project import REPO
 
-MODULES = [fitting, effects, reading, studies, nightly, overheads, interfaces]
+MODULES = [fitting, terms, effects, reading, studies, nightly, overheads, interfaces]
 SECTIONS = {section.__name__: section for module in MODULES for section in module.SECTIONS}
 HEADER = ["Work", "dbt_ols", "Beside", "Its time", "Its time / ours", "Ours / its time"]
 

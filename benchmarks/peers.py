@@ -118,6 +118,7 @@ def fixest(
     group_by: Sequence[str] = ("g",),
     absorb: Sequence[str] = (),
     dummies: Sequence[str] = (),
+    slopes: Sequence[str] = (),
     groups: int | None = None,
     **errors: Any,
 ) -> Contender:
@@ -125,9 +126,12 @@ def fixest(
     cluster, order_by = errors.get("cluster") or [], errors.get("order_by")
     blocks = [order_by] if order_by else [cluster] if isinstance(cluster, str) else cluster
     covariance = f"~ {' + '.join(blocks)}" if blocks else "'iid'"
+    if errors.get("std_errors") == "hc1":
+        covariance = "'hetero'"
     if order_by:
         covariance = f"DK({errors['lags']}) {covariance}"
-    formula = _formula([*table.x, *(f"i({name})" for name in dummies)], absorb)
+    by_level = [f"i({name}, x1, ref = 0)" for name in slopes]
+    formula = _formula([*table.x, *(f"i({name})" for name in dummies), *by_level], absorb)
     columns = [*group_by, *absorb, *dummies, *blocks]
     arguments = (table, columns, f"g < {groups}" if groups else "true", formula, covariance)
     if groups:
