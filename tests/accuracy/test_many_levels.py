@@ -57,7 +57,9 @@ def table(warehouse):
 @pytest.fixture(scope="module", params=few_on_spark(MODELS, "52 terms"))
 def fitted(request, warehouse, table):
     textbooks = {g: Textbook(rows, "y", **request.param) for g, rows in SALES.groupby("g")}
-    return Model(warehouse, table, y="y", group_by="g", **request.param), textbooks
+    return Model(
+        warehouse, table, y="y", group_by="g", df="conventional", **request.param
+    ), textbooks
 
 
 def assert_terms(rows, textbook):
@@ -107,7 +109,9 @@ def test_a_large_offset_and_a_category_that_repeats_another(warehouse, table):
     """Whole prices stay exact at the offset. The weeks explain the half of the year."""
     x = {"price": "round(price) + 1e12", "week": "week", "late": "week > 26"}
     levels = {"week": LEVELS["week"], "late": [False, True]}
-    model = Model(warehouse, table, y="y", x=x, categorical=levels, std_errors="hc1")
+    model = Model(
+        warehouse, table, y="y", x=x, categorical=levels, std_errors="hc1", df="conventional"
+    )
     textbook = Textbook(SALES.assign(price=SALES.price.round()), "y", **WEEKS, std_errors="hc1")
     expect(one(model.fit), fit_status="collinear", dropped_terms="late=true")
     for term in textbook.coefficients()[1:]:
@@ -144,5 +148,7 @@ def test_six_categories_share_one_key(warehouse):
     levels = {name: list(range(6)) for name in "abcdef"}
     rows = SALES[:400].assign(**{name: random.integers(0, 6, 400) for name in levels})
     options = {"x": ["price", *levels], "categorical": levels}
-    model = Model(warehouse, load(warehouse, rows.to_dict("list")), y="y", **options)
+    model = Model(
+        warehouse, load(warehouse, rows.to_dict("list")), y="y", df="conventional", **options
+    )
     assert_terms(model.coefficients(), Textbook(rows, "y", **options))

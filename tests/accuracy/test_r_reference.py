@@ -48,6 +48,7 @@ def fitted(warehouse, reference, cases):
             warehouse,
             table.append_column("row", pa.array(range(len(table)))),
             y=case["y"],
+            df="conventional",
             x=[f'"{column}"' for column in case["x"]],
             **{option: case[option] for option in OPTIONS},
         )

@@ -53,7 +53,7 @@ def combination(request, warehouse, table):
     groups = [
         (key, rows.id, Textbook(rows, "y", **options)) for key, rows in groups_of(request.param)
     ]
-    return Model(warehouse, table, y="y", **request.param), groups
+    return Model(warehouse, table, y="y", df="conventional", **request.param), groups
 
 
 def test_fit(combination):
@@ -98,7 +98,7 @@ def test_a_row_without_a_weight_or_a_cluster_is_dropped(warehouse):
     rows.loc[:3, "w"] = [0, np.nan, np.inf, 0]
     rows.loc[3:5, "customer"] = None
     rows.loc[0, ["customer", "x1"]] = [99, 1000]  # Neither a cluster nor part of the range.
-    model = Model(warehouse, arrow(rows), y="y", **ONE, **WEIGHTED, **CLUSTERED)
+    model = Model(warehouse, arrow(rows), y="y", df="conventional", **ONE, **WEIGHTED, **CLUSTERED)
 
     textbook = Textbook(SALES[6:], "y", **ONE, **WEIGHTED, **CLUSTERED)
     expect(one(model.fit), n_dropped=6, **textbook.fit())

@@ -20,7 +20,7 @@ def table(warehouse):
 @pytest.mark.parametrize("errors", [HC3, CLUSTERED], ids=["hc3", "clustered"])
 def test_robust_errors_are_those_of_the_fit_without_a_collinear_term(warehouse, table, errors):
     x = {"x1": "x1", "twice": "2 * x1", "x2": "x2"}
-    model = Model(warehouse, table, y="y", x=x, **errors)
+    model = Model(warehouse, table, y="y", x=x, df="conventional", **errors)
     textbook = Textbook(SALES, "y", ["x1", "x2"], **errors)
     expect(one(model.fit), **textbook.fit() | {"fit_status": "collinear", "dropped_terms": "twice"})
     expect(one(model.coefficients(), term="twice"), estimate=None, **nulls(*INFERENCE))
@@ -32,7 +32,7 @@ def test_robust_errors_are_those_of_the_fit_without_a_collinear_term(warehouse, 
 @pytest.mark.parametrize("terms", [NARROW, WIDE], ids=["narrow", "wide"])
 def test_fewer_clusters_than_terms_give_errors_but_no_wald_test(warehouse, terms):
     rows = SALES.assign(customer=SALES.customer % 3)
-    model = Model(warehouse, arrow(rows), y="y", **terms, **CLUSTERED)
+    model = Model(warehouse, arrow(rows), y="y", df="conventional", **terms, **CLUSTERED)
     expect(one(model.fit), fit_status="ok", f_statistic=None, p_value=None)
     for term in Textbook(rows, "y", **terms, **CLUSTERED).coefficients():
         expect(one(model.coefficients(), term=term["term"]), 1e-8, **term)
@@ -76,7 +76,8 @@ def test_missing_standard_errors_have_a_status(warehouse, case):
 def test_lags_count_places_in_the_order_not_days(warehouse):
     rows = VISITORS.assign(day=[date(2025, 1, 1) + timedelta(i * i) for i in VISITORS.id])
     shuffled = rows.sample(frac=1, random_state=0).to_dict("list")
-    model = Model(warehouse, shuffled, y="y", x="age", std_errors="hac", order_by="day", lags=6)
+    errors = {"std_errors": "hac", "order_by": "day", "lags": 6, "df": "conventional"}
+    model = Model(warehouse, shuffled, y="y", x="age", **errors)
     result = Textbook(rows, "y", ["age"]).result.model.fit(
         cov_type="HAC", cov_kwds={"maxlags": 6, "use_correction": True}, use_t=True
     )
