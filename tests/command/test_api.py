@@ -158,6 +158,8 @@ def test_absorbed_effects_are_listed_and_predicted_with(sales):
     assert_allclose(fit.predict(sales[["shop", "price"]]).df().predicted, expected.fittedvalues)
 
 
+@pytest.mark.every_platform
+@pytest.mark.dbt_core_only
 def test_the_examples_in_the_manual_print_what_it_shows(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "seeds").symlink_to(REPO / "seeds")

@@ -25,6 +25,8 @@ from support.command import BIN, BIOMASS, FIT_BIOMASS, call, command_fixture, dr
 from support.docs import files_on
 from support.project import REPO
 
+CONVENTIONAL = ["--df", "conventional"]  # the tests that statsmodels has
+
 
 @pytest.fixture
 def sales(tmp_path):
@@ -56,6 +58,7 @@ def test_expressions_categories_weights_clusters_and_level(command, sales):
     table = command.table(
         *("fit", "sales.csv", "--y", "UNITS", "--x", "ln(price) as log_price"),
         *("--categorical", "size", "--weights", "volume", "--cluster", "shop", "--level", "0.9"),
+        *CONVENTIONAL,
     )
     model = smf.wls("units ~ np.log(price) + C(size)", sales, weights=sales.volume)
     expected = model.fit(cov_type="cluster", cov_kwds={"groups": sales.shop}, use_t=True)
@@ -66,12 +69,14 @@ def test_expressions_categories_weights_clusters_and_level(command, sales):
 def test_parquet_without_an_intercept_and_with_robust_errors(command, sales):
     table = command.table(
         *("fit", "sales.parquet", "--y", "units", "--x", "price", "--x", "size"),
-        *("--categorical", "SIZE", "--no-intercept", "--std-errors", "HC3"),
+        *("--categorical", "SIZE", "--no-intercept", "--std-errors", "HC3", *CONVENTIONAL),
     )
     expected = smf.ols("units ~ 0 + price + C(size)", sales).fit(cov_type="HC3", use_t=True)
     assert_same_fit(table, expected)
 
 
+@pytest.mark.every_platform
+@pytest.mark.dbt_core_only
 def test_absorbed_effects_and_frequencies_in_a_kept_project(command, sales, drawn, monkeypatch):
     monkeypatch.setenv("DBT_TARGET", "of_another_project")
     monkeypatch.setenv("DBT_PROFILE", "of_another_project")
@@ -122,7 +127,9 @@ def test_missing_standard_errors_get_their_reason_and_remedy(command):
 
 def test_a_date_is_both_predictor_and_cluster(command, sales):
     sales.assign(day=pd.to_datetime(sales.shop, unit="D")).to_csv("days.csv")
-    table = command.table("fit", "days.csv", "--y", "units", "--x", "day", "--cluster", "day")
+    table = command.table(
+        "fit", "days.csv", "--y", "units", "--x", "day", "--cluster", "day", *CONVENTIONAL
+    )
     model = smf.ols("units ~ shop", sales)
     assert_same_fit(
         table, model.fit(cov_type="cluster", cov_kwds={"groups": sales.shop}, use_t=True)

@@ -291,6 +291,8 @@ def test_a_spreadsheet_error_is_counted_as_dropped(command):
     assert "n = 4 (1 dropped)" in command.output("fit", "d.csv", "--y", "y", "--x", "x")
 
 
+@pytest.mark.every_platform
+@pytest.mark.dbt_core_only
 def test_a_late_bad_value_is_named_with_its_line(read):
     content = 'Title\ng,x,y\n"two\nlines",2,3\n' + "1,2,3\n" * 30_000 + "1,?,3\n1,2,3\n"
     assert "line 30005: `x` holds '?'" in read(content)
@@ -368,6 +370,8 @@ SALES = [
 ]
 
 
+@pytest.mark.every_platform
+@pytest.mark.dbt_core_only
 def test_a_workbook_keeps_its_text_dates_and_every_digit(read, tmp_path):
     write_workbook(tmp_path / "book.xlsx", Notes=[["Read me"]], Sales=SALES)
     content = (tmp_path / "book.xlsx").read_bytes()

@@ -61,6 +61,8 @@ def test_decimals_of_different_lengths_and_dates_among_datetimes():
     assert slope(pd.DataFrame({"x": times, "y": [0, 3]})) == approx(2)
 
 
+@pytest.mark.every_platform
+@pytest.mark.dbt_core_only
 def test_columns_and_an_index_of_any_type_beside_the_model():
     frame = LINE.assign(
         period=pd.period_range("2020", periods=4, freq="M"),
@@ -123,6 +125,8 @@ def test_a_fit_of_a_file_scores_the_frame_that_pandas_reads_from_it(tmp_path, ro
     assert fit.evaluate(frame.astype(float)).df().n_obs.sum() == 6
 
 
+@pytest.mark.every_platform
+@pytest.mark.dbt_core_only
 def test_the_order_of_an_enum_or_a_pandas_category_gives_the_reference():
     sizes, y = ["small", "large", "small", "large"], [1, 5, 2, 7]
     for frame in (
@@ -159,6 +163,8 @@ def test_groups_with_the_name_of_any_verbs_column_are_renamed():
         assert answer.columns[:4] == [f"group_{name}" for name in names]
 
 
+@pytest.mark.every_platform
+@pytest.mark.dbt_core_only
 def test_scored_rows_are_kept_only_as_long_as_their_result(tmp_path):
     connection = duckdb.connect()
     fit = dbt_ols.fit(LINE, "y", "x", connection=connection)

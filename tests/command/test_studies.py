@@ -37,6 +37,8 @@ def test_an_event_study_has_a_table_and_a_chart_of_its_intervals(panel):
     assert f"{table.estimate[4]:.6g}" in repr(study)
 
 
+@pytest.mark.every_platform
+@pytest.mark.dbt_core_only
 def test_a_pooled_event_study_of_a_file_with_groups(panel, tmp_path):
     panel.assign(phase="<b>").to_csv(tmp_path / "panel.csv")
     options = {"before": 3, "after": 2, "pooled": True, "group_by": "phase"}

@@ -125,6 +125,8 @@ def test_a_wrong_term_is_named_in_the_commands_words(command, sales, options, me
     assert message in command.error("fit", "sales.csv", "--y", "units", "--x", "price", *options)
 
 
+@pytest.mark.every_platform
+@pytest.mark.dbt_core_only
 def test_the_report_draws_a_line_through_each_levels_points(sales, by_region, drawn, tmp_path):
     fit, lines = by_region
     fit.report(tmp_path / "report.html")
