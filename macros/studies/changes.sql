@@ -4,43 +4,64 @@
     change = y at t + h − y at t − 1
 
   `cohort` is the place of t − 1, and `base` the unit's y there. A control is still untreated at t + max(h, 0).
-  If the study is pooled, the mean of y over a phase stands for y at t + h. See `_event_distances`.
+  If the study is pooled, the mean of y over a phase stands for y at t + h.
 -#}
 {% macro _event_changes(spec, panel) %}
-  {% do dbt_ols._stage(panel, 'unit place outcome is_treated is_starter precedes_start', 'event',
+  {% do dbt_ols._stage(panel, 'unit place outcome is_treated precedes_start', 'event',
     "For each start t and distance h, each unit's change from t - 1 to t + h."
   ) %}
-  {% set bases = dbt_ols._derive(dict(panel, is_rows=true), 'bases', {
-    'cohort': 'place', 'base': 'outcome', 'step': 'each(one_to(' ~ (spec.before + spec.after + 1) ~ '))',
-  }, keep=['unit', 'is_starter'], where='precedes_start and not is_treated') %}
-  {% set targets = dbt_ols._derive(bases, 'targets', {
-    'distance': 'step - ' ~ (spec.before + 1), 'place': 'cohort + step - ' ~ spec.before,
-  }, drop=['step']) %}
-  {% set later = dbt_ols._only(dict(panel, key_names=panel.key_names + ['unit', 'place']), ['outcome', 'is_treated']) %}
-  {% set paired = dbt_ols._join(targets, later, 'paired', never_null=['unit', 'place']) %}
-  {% set changes = dbt_ols._derive(paired, 'changes', {'change': 'outcome - base'}, keep=[
-    'unit', 'cohort', 'distance', 'is_starter', 'base',
-  ], where='is_starter or not is_treated') %}
+  {% set units = dbt_ols._histories(panel) %}
+  {% set cohorts = dbt_ols._derive(dict(units, key_names=panel.key_names, is_rows=true), 'bases', {
+    'cohort': 'each(cohorts)',
+  }, drop=['cohorts']) %}
+  {% set targets = dbt_ols._derive(cohorts, 'targets', {
+    'base': 'item(history, cohort - skipped)', 'distance': dbt_ols._each_distance(spec),
+  }) %}
+
+  {#- `nth` is the place in the history of the first period that is wanted, and `n_periods` is their number. -#}
+  {% set n_periods = 'if(distance < 0, {}, {})'.format(spec.before - 1, spec.after + 1) if spec.pooled else '1' %}
+  {% set lead = 'if(distance < 0, {}, 0)'.format(-spec.before) if spec.pooled else 'distance' %}
+  {% set located = dbt_ols._derive(targets, 'located', {
+    'nth': 'cohort - skipped + 1 + ' ~ lead, 'n_periods': n_periods, 'is_starter': '(start = cohort + 1) is true',
+  }) %}
+  {% set mean = 'let{known = list{one in sublist(history, nth, n_periods) where one is not null: one}:
+    if(size(known) = n_periods, sum{one in known: one} / n_periods, null)}' %}
+  {% set changes = dbt_ols._derive(located, 'changes', {
+    'change': 'if(nth > 0 and n_periods > 0, ' ~ (mean if spec.pooled else 'item(history, nth)') ~ ' - base, null)',
+  }, keep=['unit', 'cohort', 'distance', 'is_starter', 'base'],
+    where='is_starter or start is null or start >= skipped + nth + n_periods') %}
   {% do return(dbt_ols._gives(
-    dbt_ols._pooled_changes(spec, changes) if spec.pooled else changes, 'unit cohort distance is_starter change base'
+    dbt_ols._derive(changes, 'known', where='change is not null'), 'unit cohort distance is_starter change base'
   )) %}
 {% endmacro %}
 
 
-{#- The mean change over each phase, for the units that have all its periods. -#}
-{% macro _pooled_changes(spec, changes) %}
-  {% set phases = dbt_ols._derive(changes, 'phases', {'distance': 'if(distance < 0, -2, 0)'}, where='distance <> -1') %}
-  {% set sums = dbt_ols._aggregate(phases, 'phase_sums', {
-    'total': ('sum', 'change'), 'n_periods': ('count', '*'), 'base': ('any', 'base'),
-  }, ['unit', 'cohort', 'distance', 'is_starter']) %}
-  {% set is_whole = 'n_periods = if(distance < 0, {}, {})'.format(spec.before - 1, spec.after + 1) %}
-  {% do return(dbt_ols._derive(
-    dict(sums, key_names=changes.key_names), 'phase_means', {'change': 'total / n_periods'}, where=is_whole
-  )) %}
+{#-
+  A row for each unit. Looking y up in a list takes less time and memory than joining the panel to itself.
+
+    history   The unit's y in every period from its first to its last, or NULL;   skipped   the periods before those
+    start     The place of its first treated period.
+    cohorts   The places at which it is untreated, and after which some unit starts.
+-#}
+{% macro _histories(panel) %}
+  {% set lists = dbt_ols._aggregate(panel, 'lists', {
+    'places': ('list_by', 'place', 'place'),
+    'outcomes': ('list_by', 'outcome', 'place'),
+    'waits': ('list', 'if(precedes_start and not is_treated, place, 0)'),
+    'skipped': ('min', 'place - 1'),
+    'end_place': ('max', 'place'),
+    'start': ('min', 'if(is_treated, place, null)'),
+  }, ['unit']) %}
+  {% do return(dbt_ols._derive(lists, 'histories', {
+    'history': 'if(size(places) = end_place - skipped, outcomes,
+      list{nth in one_to(end_place - skipped): item(outcomes, place_of(places, cast(skipped + nth as int)))})',
+    'cohorts': 'list{one in waits where one > 0: one}',
+  }, keep=['skipped', 'start'])) %}
 {% endmacro %}
 
 
-{#- The distances that get a row. A pooled study has −2 for the phase before, and 0 for the phase after. -#}
-{% macro _event_distances(spec) %}
-  {% do return([-2, 0] if spec.pooled else range(-spec.before, spec.after + 1) | list) %}
+{#- The formula that gives a row to each distance. A pooled study has −2 for the phase before, and 0 for that after. -#}
+{% macro _each_distance(spec) %}
+  {% set distances = [-2, 0] if spec.pooled else range(-spec.before, spec.after + 1) %}
+  {% do return('each(array(' ~ distances | join(', ') ~ '))') %}
 {% endmacro %}

@@ -42,9 +42,7 @@
     'estimate': ('max', 'estimate'),
   }) %}
 
-  {% set wanted = dbt_ols._derive(groups, 'wanted', {
-    'distance': 'each(array(' ~ dbt_ols._event_distances(spec) | join(', ') ~ '))'
-  }, keep=[]) %}
+  {% set wanted = dbt_ols._derive(groups, 'wanted', {'distance': dbt_ols._each_distance(spec)}, keep=[]) %}
   {% set effects = dbt_ols._event_inference(spec, dbt_ols._join(wanted, sums, 'every', 'left')) %}
   {% do return(dbt_ols._gives(effects, 'distance n_treated status estimate std_error is_zero df')) %}
 {% endmacro %}

@@ -1,12 +1,10 @@
 {#-
   The rows of an event study, checked, and then a frame with a row for each of its groups. The rows have:
 
-    unit, outcome, is_treated
-    place           the period's place among the group's periods
-    precedes_start  whether any unit starts in the group's next period
-    is_starter      whether this unit does
-
-  A row without a unit or a period is left out. One without y is kept, since it says whether its unit is treated.
+    unit, is_treated
+    outcome          y, or NULL. A row without it is kept, since it says whether its unit is treated.
+    place            The period's place among the group's periods.
+    precedes_start   Whether any unit starts in the group's next period.
 -#}
 {% macro _panel(spec, data) %}
   {% set query = dbt_ols._stage(dbt_ols._new_query(spec, 0), '', 'panel', 'A row for each unit and period.') %}
@@ -26,27 +24,20 @@
 
   {% set in_order = dbt_ols._over_clause(rows.key_names + ['unit'], 'period') %}
   {% set neighbours = dbt_ols._derive(rows, 'neighbours', {
-    'flag_before': 'lag(flag)' ~ in_order,
-    'flag_after': 'lead(flag)' ~ in_order,
-    'period_after': 'lead(period)' ~ in_order,
+    'flag_before': 'lag(flag)' ~ in_order, 'period_before': 'lag(period)' ~ in_order,
   }) %}
   {% set checked = dbt_ols._derive(dict(neighbours, is_rows=false), 'checked', {
-    'is_treated': 'flag = 1', 'is_start': 'flag > flag_before', 'start': 'if(flag_after > flag, period_after, null)',
-  }, keep=['unit', 'period', 'outcome'], where=dbt_ols._guard(dbt_ols._panel_checks(spec))) %}
+    'outcome': dbt_ols._finite_or_null('outcome'), 'is_treated': 'flag = 1', 'is_start': 'flag > flag_before',
+  }, keep=['unit', 'period'], where=dbt_ols._guard(dbt_ols._panel_checks(spec))) %}
 
   {% set periods = dbt_ols._aggregate(checked, 'periods', {'has_start': ('bool_or', 'is_start')}, ['period']) %}
   {% set by_period = dbt_ols._over_clause(rows.key_names, 'period') %}
   {% set calendar = dbt_ols._derive(periods, 'calendar', {
-    'place': 'row_number()' ~ by_period,
-    'next_period': 'lead(period)' ~ by_period,
-    'precedes_start': 'lead(has_start)' ~ by_period,
+    'place': 'cast(row_number()' ~ by_period ~ ' as int)', 'precedes_start': 'lead(has_start)' ~ by_period,
   }, keep=[]) %}
-  {% set placed = dbt_ols._join(checked, calendar, 'placed', never_null=['period'], is_few=true) %}
-  {% set panel = dbt_ols._derive(placed, 'panel', {'is_starter': '(start = next_period) is true'}, keep=[
-    'unit', 'place', 'outcome', 'is_treated', 'precedes_start',
-  ], where=dbt_ols._is_finite('outcome')) %}
+  {% set panel = dbt_ols._join(checked, calendar, 'placed', never_null=['period'], is_few=true) %}
   {% set groups = dbt_ols._aggregate(inputs, 'groups', {'n_rows': ('count', '*')}) %}
-  {% do return((dbt_ols._gives(panel, 'unit place outcome is_treated precedes_start is_starter'), groups)) %}
+  {% do return((dbt_ols._gives(panel, 'unit place outcome is_treated precedes_start'), groups)) %}
 {% endmacro %}
 
 
@@ -58,7 +49,7 @@
     ('is_text(period)', dbt_ols._raise(spec, [
       '`' ~ spec.period.name ~ "` is text, in which '10' comes before '2'. Cast `period` to an integer or a date.",
     ])),
-    ('period_after = period', dbt_ols._raise(spec, ['there is more than one row'] + row + [
+    ('period_before = period', dbt_ols._raise(spec, ['there is more than one row'] + row + [
       '. Sum the rows to one for each unit and period, or add what tells them apart to `group_by`.',
     ])),
     ('flag is null', dbt_ols._raise(spec, [treated ~ ' is missing'] + row + [
@@ -67,8 +58,8 @@
     ('flag not in (0, 1)', dbt_ols._raise(spec, [treated ~ ' is ', ['flag']] + row + [
       ". `treated` must be true or false in each row, as 'week >= start_week' is.",
     ])),
-    ('flag_before = 1 and flag = 0 and period_after is distinct from period', dbt_ols._raise(spec, [
-      treated ~ ' switches off'] + row + ['. It must stay true once it is. Filter out the rows from then on.',
+    ('flag_before = 1 and flag = 0', dbt_ols._raise(spec, [treated ~ ' switches off'] + row + [
+      '. It must stay true once it is. Filter out the rows from then on.',
     ])),
     (dbt_ols._is_finite('outcome') ~ ' and outcome <> 0 and abs(outcome) not between 1e-45 and 1e60',
       dbt_ols._raise(spec, ['`' ~ spec.y.name ~ '` is ', ['outcome']] + row + [
