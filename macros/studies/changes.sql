@@ -60,7 +60,7 @@
 {% endmacro %}
 
 
-{#- The formula that gives a row to each distance. A pooled study has −2 for the phase before, and 0 for that after. -#}
+{#- The formula for a row per distance. A pooled study has −2 for the phase before, and 0 for that after. -#}
 {% macro _each_distance(spec) %}
   {% set distances = [-2, 0] if spec.pooled else range(-spec.before, spec.after + 1) %}
   {% do return('each(array(' ~ distances | join(', ') ~ '))') %}

@@ -1,7 +1,7 @@
 {#-
   The folds of a backtest. Each value of `order_by` has a `place` on an integer axis: itself, or a time's microseconds.
-  The `bounds` are the last place in the data, less 0, 1, 2 and more horizons. A fold lies after one and up to the next.
-  The stretch before fold 1 counts as fold 0, since it gives a baseline, and all that is earlier as fold −1.
+  The `bounds` are the latest place in the data, less 0, 1, 2 and more horizons. A fold runs from just after one
+  to the next. The stretch before fold 1 is fold 0, since it gives a baseline, and all that is earlier is fold −1.
 -#}
 
 
@@ -36,7 +36,7 @@
   ) %}
   {% set rows = dbt_ols._places(spec, query, source, keeps_columns=true) %}
   {% set bounds = dbt_ols._with_fold_bounds(spec, dbt_ols._aggregate(rows, 'latest', dbt_ols._last_place())) %}
-  {% set joined = dbt_ols._join(rows, dbt_ols._only(bounds, ['latest', 'opening', 'bounds']), 'with_bounds', is_few=true) %}
+  {% set joined = dbt_ols._join(rows, dbt_ols._derive(bounds, 'ends', drop=['axis']), 'with_bounds', is_few=true) %}
   {% set folded = dbt_ols._derive(
     joined, 'rows', {'fold': dbt_ols._fold_of_place(spec)}, where='place > opening' if is_recent else none
   ) %}
@@ -78,6 +78,7 @@
 {% endmacro %}
 
 
+{#- The rows of `source` with the query's keys, their `axis`, and its `place`. -#}
 {% macro _places(spec, query, source, keeps_columns=false) %}
   {% set expressions = dict(zip(query.key_names, spec.groups), axis=spec.axis) %}
   {% set inputs = dbt_ols._inputs(query, expressions, source, keeps_columns) %}
@@ -85,6 +86,7 @@
 {% endmacro %}
 
 
+{#- The aggregates that `_with_fold_bounds` reads. -#}
 {% macro _last_place() %}
   {% do return({'latest': ('max', 'place'), 'axis': ('sample', 'axis')}) %}
 {% endmacro %}
