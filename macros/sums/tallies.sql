@@ -88,7 +88,8 @@
   {% set error = dbt_ols._raise(spec, [
     'one of `' ~ numeric | map(attribute='name') | join('`, `') ~ '` has values that'
     ~ (', with their weights,' if dbt_ols._times_weight(spec) else '')
-    ~ ' are too large or too small to square. Rescale them to between 1e-45 and 1e60.',
+    ~ ' are too large or too small to square. Rescale them to between 1e-45 and 1e60'
+    ~ (', and so that their powers and products are too.' if spec.curves or spec.interactions else '.'),
   ]) %}
   {% do return(dbt_ols._guard([(
     'sum{i: squares[i]} > LARGEST_SQUARES or squares[y] < SMALLEST_SQUARES and squares[y] + abs(mean[y]) > 0', error

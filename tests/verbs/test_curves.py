@@ -189,3 +189,9 @@ def test_a_point_in_time_is_counted_as_python_does(warehouse):
     for time in times:
         point = warehouse.macros["table"].call("_point", time)
         assert math.isclose(point["number"], days(time), rel_tol=1e-15)
+
+
+def test_a_power_that_is_too_large_is_refused(warehouse):
+    table = load(warehouse, {"x": [1e8, 2e8, 3e8], "y": [1.0, 3.0, 2.0]})
+    call = Call("fit", table, y="y", x="x", curves={"x": {"degree": 9}})
+    assert_refused(warehouse, call, "`x`", "rescale", "their powers")
