@@ -226,6 +226,7 @@ def test_fits_on_the_users_connection_use_its_macros_and_leave_its_file_alone(sa
         ({"std_errors": "robust"}, "Choose one of classical"),
         ({"categorical": {"product": "tea"}}, "reference={'product': 'tea'}"),
         ({"data": {"units": [1]}}, "the data is of type dict"),
+        ({"data": pd.Series([1])}, "the data is of type Series"),
         ({"data": "none.csv"}, "none.csv is not a file"),
     ],
 )

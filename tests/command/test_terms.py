@@ -86,6 +86,14 @@ def test_the_slope_of_a_curve(sales):
     )
 
 
+def test_times_may_be_numpys_or_pandas_own(sales):
+    bends = sales.day.to_numpy("datetime64[ns]")[[59]]
+    fit = dbt_ols.fit(sales, "units", "day", curves={"day": {"bends": bends}})
+    expected = smf.ols("units ~ t + np.maximum(t - 59, 0)", sales).fit()
+    line = fit.line(points=2, ahead=pd.Timedelta(weeks=1)).df()
+    assert_allclose(line.predicted, expected.predict(pd.DataFrame({"t": [0, 156]})))
+
+
 def test_the_command_takes_curves_and_interactions_and_keeps_them_in_the_project(
     command, sales, drawn
 ):

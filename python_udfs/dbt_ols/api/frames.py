@@ -22,7 +22,8 @@ def as_frame(data: Any) -> Any:
     """Any other source of Arrow data is read now, since a stream can be read only once."""
     if (hasattr(data, "iloc") and hasattr(data, "columns")) or hasattr(data, "collect_schema"):
         return data
-    if not hasattr(data, "__arrow_c_stream__") and not hasattr(data, "to_table"):
+    is_series = hasattr(data, "dtype")
+    if is_series or not (hasattr(data, "__arrow_c_stream__") or hasattr(data, "to_table")):
         raise Error(
             f"the data is of type {type(data).__name__}. Pass a pandas, Polars or Arrow table,"
             " a DuckDB relation, or a path."

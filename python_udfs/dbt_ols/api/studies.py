@@ -10,7 +10,14 @@ from dbt_ols.api import summary
 from dbt_ols.api.data import Data, rows_to_fit
 from dbt_ols.core import sql, wording
 from dbt_ols.core.interrupts import interrupting
-from dbt_ols.core.specification import Curves, Expressions, Interactions, Levels, Specification
+from dbt_ols.core.specification import (
+    Curves,
+    Expressions,
+    Interactions,
+    Levels,
+    Specification,
+    plain,
+)
 from dbt_ols.core.sql import Row, fetch
 from dbt_ols.core.stored import StoredFit, verb_sql
 from dbt_ols.errors import short_errors
@@ -66,7 +73,7 @@ def backtest(
     with interrupting(connection), short_errors():
         rows = rows_to_fit(connection, data, spec, keep_totals)
         spec = rows.with_levels(connection)
-        title = f"Backtest of {wording.title(spec)}, {horizon} ahead by {order_by}"
+        title = f"Backtest of {wording.title(spec)}, {plain(horizon)} ahead by {order_by}"
         return _study(connection, spec, rows.name, spec.arguments(), title, "fold")
 
 

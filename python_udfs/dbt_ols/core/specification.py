@@ -338,13 +338,17 @@ def _listed(name: str, levels: Iterable[object] | None) -> list[object] | None:
 
 
 def plain(value: Any) -> Any:
-    """An argument as the macros take it: NumPy's values become Python's, and a date its text."""
+    """An argument as the macros take it: NumPy's values become Python's, and a time its text."""
     if isinstance(value, Mapping):
         return {plain(key): plain(item) for key, item in value.items()}
+    if type(value).__module__ == "numpy" and value.dtype.kind == "M":
+        return plain(value.astype("datetime64[us]").tolist())  # nanoseconds would give an integer
     if hasattr(value, "tolist"):
         return plain(value.tolist())
     if isinstance(value, Iterable) and not isinstance(value, str):
         return list(map(plain, value))
+    if isinstance(value, datetime.timedelta):
+        return f"{value.total_seconds():.15g} seconds" if value.seconds else f"{value.days} days"
     if isinstance(value, Decimal):
         return float(value)
     return str(value) if isinstance(value, datetime.date) else value
