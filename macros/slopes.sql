@@ -30,7 +30,7 @@
 
 {#- The formulas for the values in `at`, and the checks that the fit's `number` suits them. A curve needs some. -#}
 {% macro _slope_points(spec, number, at) %}
-  {% set checks = [dbt_ols._kind_check(spec, number, false, 'For the effect of a category, use `compare`.')] %}
+  {% set checks = dbt_ols._number_checks(spec, number, 'For the effect of a category, use `compare`.') %}
   {% if at is none %}
     {% set is_curve = 'any{m: part[m] = ' ~ number.part ~ " and kind[m] <> 'line'}" %}
     {% do return(([], checks + [(is_curve, dbt_ols._raise(spec, [

@@ -3,7 +3,7 @@
 
     exact          a hash of them all
     y, weights, frequency, x <id>, absorb <id>   hashes of what a reader may give, then the text
-    shares <id>    the other predictors that read a column of this category
+    shares <id>    the other predictors that read a column of this category; for a number, the other numbers
     log_base       the base, if all of y is a logarithm
     kinds          the `time_kind` of each of `_recorded_inputs`
 -#}
@@ -33,13 +33,19 @@
     {% do exact.append(key ~ hashes[0]) %}
   {% endfor %}
 
-  {% for category in spec.categories %}
-    {% set columns, others = dbt_ols._names_in(category), [] %}
-    {% for other in spec.predictors if other.index != category.index
-      and dbt_ols._names_in(other) | select('in', columns) | list %}
-      {% do others.append(other.name) %}
+  {% set readers = {} %}
+  {% for predictor in spec.predictors if spec.predictors | length > 1 %}
+    {% for column in dbt_ols._names_in(predictor) | unique(case_sensitive=true) %}
+      {% do readers.update({column: readers.get(column, []) + [predictor]}) %}
     {% endfor %}
-    {% do records.update({'shares ' ~ category.id: others}) %}
+  {% endfor %}
+  {% for sharers in readers.values() %}
+    {% for one in sharers %}
+      {% set key = 'shares ' ~ one.id %}
+      {% for other in sharers if other.id != one.id and (one.levels or not other.levels) %}
+        {% do records.update({key: records.get(key, []) + [other.name]}) %}
+      {% endfor %}
+    {% endfor %}
   {% endfor %}
   {% do return(dict({'exact': [dbt_ols._hash(exact | sort)]}, **records)) %}
 {% endmacro %}

@@ -155,7 +155,7 @@
 {% endmacro %}
 
 
-{#- The formula for the list of the other predictors that read a column of the category `name`. -#}
+{#- The formula for the list of the predictors that change with `name`, as its record `shares` has them. -#}
 {% macro _shared_with(name) %}
   {% set names = dbt_ols._record_items(dbt_ols._record_text('shares ' ~ dbt_ols._id(name)), 'text') %}
   {% do return('list{sharer in ' ~ names ~ ' where sharer is not null: sharer}') %}

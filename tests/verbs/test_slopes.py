@@ -73,6 +73,15 @@ def test_the_category_may_be_made_from_the_number_but_not_hidden_in_a_third_term
     assert_refused(warehouse, call, "age_in_b", "interactions")
 
 
+@duckdb_only
+@pytest.mark.parametrize(("verb", "argument"), [("slopes", "of"), ("line", "along")])
+def test_a_square_made_by_hand_is_never_held_still(warehouse, model, verb, argument):
+    x = {"age": "age", "square": "age * age", "before": "before"}
+    by_hand = Model(warehouse, model.data, y="y", x=x)
+    assert_refused(warehouse, Call(verb, by_hand.table, **{argument: "age"}), "square", "curves")
+    assert by_hand.ask(verb, **{argument: "before"})
+
+
 WRONG = {
     "no name": ({}, "`of`", "missing"),
     "a list of names": ({"of": ["age"]}, "`of`", "one name"),

@@ -1,7 +1,7 @@
 {#- The formula for the part that a line runs along, and its checks. By default, it is the fit's only number. -#}
 {% macro _line_axis(spec, predictor, ahead) %}
   {% set part = predictor.part if predictor else "first{m where kind[m] = 'line': part[m]}" %}
-  {% set checks = [dbt_ols._kind_check(spec, predictor, false, 'Give a category as `by`.')] if predictor else [
+  {% set checks = dbt_ols._number_checks(spec, predictor, 'Give a category as `by`.') if predictor else [
     ("not any{m: kind[m] = 'line'}", dbt_ols._raise(spec, [
       'a line needs a numeric predictor, and the fit has none. For the mean at each level, use `compare`.',
     ])),

@@ -30,6 +30,19 @@
 {% endmacro %}
 
 
+{#- The checks that the fit has a named `number`, and that no other number changes with it. -#}
+{% macro _number_checks(spec, number, remedy) %}
+  {% set other = 'item(' ~ dbt_ols._shared_with(number.name) ~ ', 1)' %}
+  {% do return([
+    dbt_ols._kind_check(spec, number, false, remedy),
+    (other ~ ' is not null', dbt_ols._raise(spec, [
+      'the term `', [other], '` also reads the column of `' ~ number.name ~ '`, so it cannot stay as it was while that'
+      ~ ' changes. Refit with `curves` or `interactions` in its place. If it is a flag, list it in `categorical`.',
+    ])),
+  ]) %}
+{% endmacro %}
+
+
 {#-
   The checks that the fit has a `category`, if one is named, and that no other predictor changes with it.
   The part `also_set` may, since the question gives it a value of its own.
