@@ -91,6 +91,10 @@ def two_effects(sql: Compiler) -> Cases:
     logs = coefficients(sql, SALES, y="10 + y / 30", x={"x1": "2 + x1 / 30"}, **spec)
     near = coefficients(sql, SALES, "values near 0", **spec)
     yield "10M rows, 500 stores × 104 weeks, values far from 0 as logs are", [logs, near]
+    jobs = Table(10 * M, 1000, edit="x1, y, (hash(i) % 4000000)::int as worker, g as firm")
+    spec = {"group_by": [], "absorb": ["worker", "firm"], "cluster": "firm"}
+    ours = coefficients(sql, jobs, **spec)
+    yield "10M rows, 4M workers × 1,000 firms, with singletons", [ours, peers.fixest(jobs, **spec)]
     small = coefficients(sql, SMALL, absorb=["customer % 10", "customer % 7"])
     yield "1,000 rows, 10 groups", [small, coefficients(sql, SMALL, "plain fit")]
 

@@ -16,7 +16,7 @@
     {% set own = dbt_ols._only(table, ['effect_' ~ loop.index] + low + (['level_weight_1'] if loop.first else [])) %}
     {% do tables.append(dbt_ols._join(own, groups, 'chosen', is_few=is_exact) if groups and loop.first else own) %}
   {% endfor %}
-  {% set joined = dbt_ols._look_up(rows, tables, 'with_effects', is_filter=is_exact) %}
+  {% set joined = dbt_ols._look_up(rows, tables, 'with_effects', 'inner' if is_exact else none) %}
   {% set whole = dbt_ols._with_rests(joined, dbt_ols._column_inputs(spec), none if is_exact else 'has_low')
     if is_exact or has_low else dbt_ols._derive(joined, 'plain', {'rest[i]': '0e0'}) %}
 

@@ -33,7 +33,7 @@
   {% endif %}
   {% set flag = 'is_singleton_' ~ (3 - n) %}
   {% set singletons = dbt_ols._derive(tables[2 - n], 'singletons', keep=[flag], where=flag) %}
-  {% set marked = dbt_ols._join(rows, singletons, 'marked', 'left', never_null=singletons.key_names[-1:]) %}
+  {% set marked = dbt_ols._look_up(rows, [singletons], 'marked', 'left') %}
   {% set shared = dbt_ols._derive(marked, 'shared', where=flag ~ ' is null') %}
   {% set ranges = dbt_ols._aggregate(shared, 'ranges', dbt_ols._cluster_ranges(spec, n), ['level_' ~ n]) %}
   {% do return(dbt_ols._join(tables[n - 1], ranges, 'with_ranges', never_null=['level_' ~ n])) %}

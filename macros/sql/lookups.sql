@@ -1,15 +1,15 @@
 {#-
   Each of the `rows` with the columns of its row in each of the `tables`, whose last keys are never NULL.
-  A row that a table lacks is left out, or has NULLs for it; if `is_filter`, it is always left out.
+  A row that a table lacks is left out, or has NULLs for it. A `kind` of join, 'inner' or 'left', says which.
 
   After an inner join DuckDB underestimates the rows, and would hash them all to probe the next table.
   What callers sum of the result is short, so with few terms a barrier would cost more than it saves.
 -#}
-{% macro _look_up(rows, tables, name, is_filter=false) %}
+{% macro _look_up(rows, tables, name, kind=none) %}
   {% set joined = namespace(rows=rows) %}
   {% for table in tables %}
-    {% set kind = 'inner' if is_filter or loop.last else 'left' %}
-    {% set joined.rows = dbt_ols._join(joined.rows, table, name, kind, never_null=table.key_names[-1:]) %}
+    {% set own = kind or ('inner' if loop.last else 'left') %}
+    {% set joined.rows = dbt_ols._join(joined.rows, table, name, own, never_null=table.key_names[-1:]) %}
   {% endfor %}
   {% do return(dict(joined.rows, is_joined=rows.size >= 12)) %}
 {% endmacro %}

@@ -19,7 +19,7 @@
   {% for target, aggregate in aggregates.items() %}
     {% do alone.update({target: kinds[aggregate[0]].of_one.format('1' if aggregate[1] == '*' else aggregate[1])}) %}
   {% endfor %}
-  {% set summed = dbt_ols._aggregate(branches[0], 'summed', aggregates, by) %}
+  {% set summed = dbt_ols._aggregate(dict(branches[0], is_joined=false), 'summed', aggregates, by) %}
   {% set single = dbt_ols._derive(branches[1], 'single', alone, keep=by) %}
   {% set both = dbt_ols._union([(summed, none), (single, none)], 'pairs', summed.columns) %}
   {% do return(dict(both, key_names=rows.key_names, is_rows=true)) %}
