@@ -110,8 +110,8 @@ def fitted(request, warehouse):
     return model, [Dense(frame, options) for frame in GROUPS]
 
 
-def by_group(model, verb):
-    rows = model.read(verb).to_pandas().sort_values("id")
+def by_group(model, verb, **changes):
+    rows = model.read(verb, **changes).to_pandas().sort_values("id")
     return [rows[rows.g == g] for g in range(len(GROUPS))]
 
 
@@ -166,8 +166,9 @@ def test_a_nested_fit_is_explained_in_the_short_form(warehouse):
 
 def test_a_reader_finds_the_levels_of_interactions_in_the_stored_fit(warehouse):
     options = MODELS["everything"]
-    model = Model(warehouse, DATA, y="y", group_by="g", categorical=list(LEVELS), **options)
-    for rows, frame in zip(by_group(model, "residuals"), GROUPS, strict=True):
+    model = Model(warehouse, DATA, y="y", group_by="g", categorical=LEVELS, **options)
+    groups = by_group(model, "residuals", categorical=list(LEVELS))
+    for rows, frame in zip(groups, GROUPS, strict=True):
         assert_close(rows.residual, Dense(frame, options).residual)
 
 
