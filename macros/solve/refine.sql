@@ -108,17 +108,19 @@
 {% endmacro %}
 
 
-{#- Adds gap[i], from the origin, and e, the residual. -#}
+{#- Adds gap[i], from the origin, and e, the residual. Only a group that was refined has its values cut. -#}
 {% macro _with_residuals(spec, rows) %}
   {% do dbt_ols._stage(rows, 'value[i] rest[i] cutter[i] origin[i] slope_high[k] slope_low[k] bias') %}
   {% set high_levels = ' - '.join([''] + dbt_ols._level_parts_of(spec, 'slope_high')) %}
   {% set low_levels = ' - '.join([''] + dbt_ols._level_parts_of(spec, 'slope_low')) %}
-  {% set cut = dbt_ols._derive(rows, 'cut', {
-    'head[i]': '(value[i] + cutter[i]) - cutter[i]', 'gap[i]': 'value[i] - origin[i] + rest[i]',
-  }) %}
-  {% set exact_part = 'head[y] - origin[y] - sum{m: slope_high[m] * (head[m] - origin[m])}' ~ high_levels ~ ' - bias' %}
-  {% set small_part = 'value[y] - head[y] + rest[y]
-    - sum{m: slope_high[m] * (value[m] - head[m] + rest[m]) + slope_low[m] * gap[m]}' ~ low_levels %}
-  {% set e = '(' ~ exact_part ~ ') + (' ~ small_part ~ ')' %}
-  {% do return(dbt_ols._derive(cut, 'residuals', {'e': e})) %}
+  {% set gaps = dbt_ols._derive(rows, 'gaps', {'gap[i]': 'value[i] - origin[i] + rest[i]'}) %}
+  {% set plain = 'gap[y] - sum{m: slope_high[m] * gap[m]}' ~ high_levels ~ ' - bias' %}
+
+  {% set head = '((value[{0}] + cutter[{0}]) - cutter[{0}])' %}
+  {% set exact_part = 'HEAD_Y - origin[y] - sum{m: slope_high[m] * (HEAD_M - origin[m])}' ~ high_levels ~ ' - bias' %}
+  {% set small_part = 'value[y] - HEAD_Y + rest[y]
+    - sum{m: slope_high[m] * (value[m] - HEAD_M + rest[m]) + slope_low[m] * gap[m]}' ~ low_levels %}
+  {% set cut = ('(' ~ exact_part ~ ') + (' ~ small_part ~ ')')
+    | replace('HEAD_Y', head.format('y')) | replace('HEAD_M', head.format('m')) %}
+  {% do return(dbt_ols._derive(gaps, 'residuals', {'e': 'if(cutter[y] > 0, ' ~ cut ~ ', ' ~ plain ~ ')'})) %}
 {% endmacro %}
