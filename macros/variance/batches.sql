@@ -25,10 +25,7 @@
 
   {% set share = 'weight / n_obs * (sum{m: if(a[m,m] > 0, ROW[m] * sum{n: a[m,n] * ROW[n]}, 0e0)}
     + weight * pow(sum{m: ROW[m] * gap[m]} - HEIGHT, 2))' %}
-  {% set by_term = {
-    'slope_influence[k]': 'sum{m: inverse[k,m] * score[m]}',
-    'intercept_influence': 'inverse[y,y] * total_e - sum{m: inverse_mean[m] * score[m]}',
-  } %}
+  {% set by_term = {'slope_influence[k]': 'sum{m: inverse[k,m] * score[m]}'} %}
   {% set vectors = {'influence[i]': dbt_ols._vector(scores, 'slope_influence[{0}]', 'total_e')} %}
   {% if spec.df == 'effective' %}
     {% do by_term.update({

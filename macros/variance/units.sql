@@ -51,20 +51,25 @@
 {% endmacro %}
 
 
-{#- A row for each cluster or window, with its sums of the `parts`. `columns` maps each name to its kind of sum. -#}
-{% macro _sum_within_units(spec, parts, columns) %}
+{#- A row for each cluster or window, with its sums of the `parts`. `kinds` maps each vector to its kind of sum. -#}
+{% macro _sum_within_units(spec, parts, kinds) %}
   {% set names = dbt_ols._unit_names(spec) %}
-  {% set cells = dbt_ols._split_by_place(parts, columns, names) %}
-  {% set sums, vectors = {}, [] %}
-  {% for name, kind in columns.items() %}
+  {% set cells = dbt_ols._split_by_place(parts, kinds, names) %}
+  {% set sums = {} %}
+  {% for name, kind in kinds.items() %}
     {% set target = dbt_ols._each_column(cells, [name], '{0}') | first %}
     {% do sums.update({target: (kind, target)}) %}
-    {% do vectors.extend([name, 'last_' ~ name] if parts.columns[name] else []) %}
   {% endfor %}
-  {% set sets = [names, names[:1], names[1:]] if names | length == 2 else [] %}
-  {% set totals = dbt_ols._aggregate(cells, 'units', sums, names, sets) %}
-  {% set units = dbt_ols._windows(spec, totals, columns | list) if spec.order else totals %}
-  {% do return(dict(dbt_ols._join_places(units, vectors, parts.size), key_names=parts.key_names)) %}
+  {% set units = dbt_ols._aggregate(cells, 'units', sums, names) %}
+  {% if spec.order %}
+    {% set units = dbt_ols._windows(spec, units, kinds | list) %}
+  {% elif names | length == 2 %}
+    {#- There are often far fewer pairs than rows, so each way's clusters are summed from the pairs. -#}
+    {% set pairs = dict(units, key_names=cells.key_names) %}
+    {% set ways = dbt_ols._aggregate(pairs, 'ways', sums, names, [names[:1], names[1:]]) %}
+    {% set units = dbt_ols._union([(units, none), (ways, none)], 'two_way', kinds | list) %}
+  {% endif %}
+  {% do return(dict(dbt_ols._join_places(units, parts), key_names=parts.key_names)) %}
 {% endmacro %}
 
 
