@@ -320,8 +320,11 @@ def test_a_category_alone_and_its_reference(fit):
     lines, model = "k,y / a,1 / a,2 / b,4 / b,6", ("--y", "y", "--categorical", "k")
     assert fit(lines, model=model) == approx({"intercept": 1.5, "k=b": 3.5})
     assert fit(lines, "--reference", "K=b", model=model) == approx({"intercept": 5, "k=a": -3.5})
-    assert "choose one of: a, b" in fit(lines, "--reference", "k=c", model=model, refused=True)
-    assert "--categorical y" in fit(lines, "--reference", "y=1", model=model, refused=True)
+    message = fit(lines, "--reference", "k=c", model=model, refused=True)
+    assert "the --reference of k is 'c'" in message and "Choose one of: a, b" in message
+    assert "--categorical" in fit(
+        lines, "--reference", "y=1", model=(*model, "--x", "y"), refused=True
+    )
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,7 @@ def in_shell_words(error: Exception) -> str:
     text = text.replace("` is None.", "` is missing.")
     text = text.replace("`interactions`", "--interaction").replace("`curves`", "the curves")
     text = re.sub(r"`curves\['(.*?)'\]`", r"the curve of \1", text)
+    text = re.sub(r"`reference\['(.*?)'\]`", r"the --reference of \1", text)
     # A macro's message has `cluster` or cluster='id'. One about the data has "`cluster` holds".
     text = re.sub(rf"`({ARGUMENTS})`(?! holds)", lambda found: _flag(found[1]), text)
     text = re.sub(rf"\b({ARGUMENTS})=(?=['\d])", lambda found: _flag(found[1]) + " ", text)
