@@ -51,8 +51,9 @@ def new_environment(root, requirement):
 
 @pytest.mark.parametrize("distribution", [wheel_from_sdist, git_url])
 def test_an_install_runs_the_command_and_the_api_and_serves_as_the_plugin(
-    tmp_path, checkout, distribution
+    tmp_path, checkout, distribution, monkeypatch
 ):
+    monkeypatch.delenv("PYTHONPATH", raising=False)
     python = new_environment(tmp_path / "env", distribution(checkout))
     shutil.rmtree(checkout)
     where = call(python, "-c", "import dbt_ols; print(dbt_ols.__file__)", cwd=tmp_path)
