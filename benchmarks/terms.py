@@ -12,6 +12,7 @@ REGIONS = Table(
 )
 DAYS = Table(10 * M, 1000, edit="*, date '2024-01-01' + (100 * x1)::int as day")
 
+STD_ERRORS = "select std_error from result where term = 'x1' order by g"
 YEARS = "(day - date '1970-01-01') / 365.25"
 
 
@@ -59,10 +60,13 @@ def slopes_by_level(sql: Compiler) -> Cases:
     }
     for work, options in choices.items():
         spec: dict[str, Any] = category | options
+        fit = call("fit", "t", y="y", interactions=[["x1", "region"]], **spec)
+        # fixest gets a fifth of the rows, so its figures are ours only for whole groups.
+        answer = STD_ERRORS if spec["group_by"] else None
         yield (
             f"A slope for each of 50 levels, 10M rows, {work}",
             [
-                coefficients(sql, REGIONS, interactions=[["x1", "region"]], **spec),
+                in_duckdb("dbt_ols", REGIONS, sql(f"coefficients(dbt_ols.{fit})"), answer),
                 coefficients(sql, REGIONS, "the category alone", **spec),
                 peers.fixest(REGIONS, dummies=["region"], slopes=["region"], groups=2, **options),
             ],
