@@ -69,6 +69,12 @@ def test_a_degenerate_group_has_nulls_and_its_status(warehouse, verb, errors):
             assert None not in [row[name] for name in inference], row
 
 
+@pytest.mark.parametrize("verb", ["contrast", "compare", "slopes"])
+def test_a_group_without_rows_has_no_estimate_even_through_the_origin(warehouse, verb):
+    rows = fitted(warehouse, verb, intercept=False).ask(verb, **QUESTIONS[verb][0])
+    assert {row["estimate"] for row in where(rows, status="no_rows")} == {None}
+
+
 @pytest.mark.parametrize("verb", QUESTIONS)
 def test_ridge_claims_no_inference(warehouse, verb):
     arguments, _, inference = QUESTIONS[verb]

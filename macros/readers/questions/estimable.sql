@@ -7,7 +7,7 @@
     voids         the terms that depend on no other, such as a constant or an absent level. Each is a v by itself.
     relations     n_relations vectors over the slots, end to end. The first n_lost are those of the collinear terms.
                   The rest are those of the levels that stand in for a reference that the group lacks.
-    is_known      false for a group without estimates, or if an older format did not store why it dropped a term
+    is_known      false if an older format did not store why it dropped a term
 -#}
 {% macro _with_relations(model) %}
   {% do dbt_ols._stage(model, 'dropped dependency term_index[k] part[k] left_slot[k] right_slot[k] kind[k]') %}
@@ -32,7 +32,7 @@
   }) %}
   {% set varies = 'low[m] < high[m] or (not has_intercept and high[m] <> 0)' %}
   {% do return(dbt_ols._gives(dbt_ols._derive(related, 'known', {
-    'is_known': 'height is not null and (stores_dependency or not any{m in voids: ' ~ varies ~ '})',
+    'is_known': 'stores_dependency or not any{m in voids: ' ~ varies ~ '}',
   }), 'voids relations n_relations n_lost is_known')) %}
 {% endmacro %}
 
@@ -59,7 +59,7 @@
   {% set cell = 'item(relations, (r - 1) * n_slots + m)' %}
   {% set slack = '(ESTIMABLE_SHARE * abs(weight[m]) + 16 * ROUNDING * abs(mean[m]))' %}
   {% set is_oblique = 'abs(sum{m: weight[m] * ' ~ cell ~ '}) > sum{m: ' ~ slack ~ ' * abs(' ~ cell ~ ')}' %}
-  {% do return('is_known and not any{m in voids: abs(weight[m]) > ' ~ slack ~ '}
+  {% do return('n_obs > 0 and is_known and not any{m in voids: abs(weight[m]) > ' ~ slack ~ '}
     and not any{r in one_to(n_relations): ' ~ is_oblique ~ '}') %}
 {% endmacro %}
 
