@@ -30,9 +30,14 @@
 {% endmacro %}
 
 
-{#- The checks that the fit has a named `number`, and that no other number changes with it. -#}
+{#-
+  The checks that the fit has a named `number`, and that no other number changes with it.
+  If either of the two was dropped, the rule on what can be estimated decides instead.
+-#}
 {% macro _number_checks(spec, number, remedy) %}
-  {% set other = 'item(' ~ dbt_ols._shared_with(number.name) ~ ', 1)' %}
+  {% set is_kept = 'item(estimate, place_of(part, {})) is not null' %}
+  {% set both_kept = is_kept.format(number.part) ~ ' and ' ~ is_kept.format('place_of(part_names, name)') %}
+  {% set other = 'first{name in ' ~ dbt_ols._shared_with(number.name) ~ ' where ' ~ both_kept ~ ': name}' %}
   {% do return([
     dbt_ols._kind_check(spec, number, false, remedy),
     (other ~ ' is not null', dbt_ols._raise(spec, [
