@@ -129,10 +129,12 @@
 {% macro _merging_specification(moments, given, others) %}
   {% set verb = 'fit_moments' %}
   {% set passed = dbt_ols._with_shared_arguments(verb, given, others) %}
-  {% for name in ['absorb', 'cluster'] if others.get(name) %}
-    {% do dbt_ols._refuse(verb, name, others[name], 'That needs the rows, which moments do not keep. Use `fit`.') %}
-  {% endfor %}
-  {% do dbt_ols._choice(verb, 'std_errors', others.get('std_errors', 'classical'), ['classical']) %}
+  {% if others.get('absorb') %}
+    {% do dbt_ols._refuse(verb, 'absorb', others.absorb, 'That needs the rows, which moments lack. Use `fit`.') %}
+  {% elif others.get('std_errors', 'classical') | lower != 'classical' %}
+    {% do dbt_ols._refuse(verb, 'std_errors', others.std_errors, "Leave it out. cluster='week' gives clustered errors,"
+      ~ " and with `lags` Newey-West's. The others need the rows, so use `fit`.") %}
+  {% endif %}
   {% do dbt_ols._relation(verb, 'moments', moments) %}
   {% set known = dbt_ols._known(moments, ['moments']) %}
   {% set made = known.get('arguments', {}) %}

@@ -61,6 +61,6 @@
 
   {% set made = dbt_ols._known(moments, ['moments']).get('arguments', {}) if units else {} %}
   {% set on_rows = dbt_ols._merged_arguments(made, {'group_by': cluster}).group_by.values() | list %}
-  {% set options = [('cluster', on_rows), ('lags', lags)] + checked.options | selectattr(0, 'eq', 'df') | list %}
+  {% set options = [('cluster', on_rows), ('lags', lags)] + ([('df', df)] if checked.df != 'effective' else []) %}
   {% do return(dict(checked, options=spec.options + options if units else spec.options)) %}
 {% endmacro %}

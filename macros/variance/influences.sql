@@ -17,7 +17,8 @@
   {% set parts = {'influence[i]': dbt_ols._vector(rows, 'pull[{0}] * scaled_e', 'scaled_e')} %}
   {% if spec.df == 'effective' %}
     {% set share = dbt_ols._share_weight(spec) ~ '{0} * {0}' %}
-    {% do parts.update({'share[i]': dbt_ols._vector(rows, share.format('pull[{0}]'), share.format('intercept_pull'))}) %}
+    {% set shares = dbt_ols._vector(rows, share.format('pull[{0}]'), share.format('intercept_pull')) %}
+    {% do parts.update({'share[i]': shares}) %}
   {% endif %}
   {% set influences = dbt_ols._derive(scored, 'influences', parts, where='mask = 0') %}
   {% do return(dbt_ols._sum_influences(spec, influences, summary)) %}

@@ -102,13 +102,14 @@ def assert_groups(warehouse, data, groups, arguments):
     assert len(terms) - len(where(terms, std_error=None)) > 0.7 * testable > 0
 
 
-@pytest.mark.parametrize(
-    "name",
-    [
-        pytest.param(name, marks=[pytest.mark.every_platform] * (name in ("hc1", "by level, hc1")))
-        for name in MODELS
-    ],
-)
+MARKS = {
+    "hac, weights, frequency": pytest.mark.every_platform,
+    "by level, hc1": pytest.mark.every_platform,
+    "two effects, clusters": pytest.mark.duckdb_only,
+}
+
+
+@pytest.mark.parametrize("name", [pytest.param(name, marks=MARKS.get(name, ())) for name in MODELS])
 def test_each_term_has_its_own_degrees_of_freedom(warehouse, data, name):
     assert_groups(warehouse, data, GROUPS, MODELS[name])
 

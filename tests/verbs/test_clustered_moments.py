@@ -99,6 +99,7 @@ def test_diagnose_leaves_out_the_rows_without_a_cluster(warehouse, data):
     [
         (WEEKS | {"order_by": "store"}, "running fit has classical errors"),
         (WEEKS | {"group_by": "week"}, "also in `group_by`"),
+        ({"std_errors": "hac"}, "with `lags` Newey-West"),
         ({"lags": 2}, "Say what the periods are"),
         ({"cluster": ["week", "store"], "lags": 2}, "one group of the moments"),
         (WEEKS | {"lags": -1}, "as a whole number"),
