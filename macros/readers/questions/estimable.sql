@@ -24,14 +24,14 @@
 
   {% set stored = 'coalesce(item(dependency, (r - 1) * n_terms + term_index[m]), 0e0)' %}
   {% set is_related = 'has_item(stand_ins, m) or any{r in one_to(n_lost): ' ~ stored ~ ' <> 0}' %}
-  {% set related = dbt_ols._derive(sorted, 'relations', {
-    'relations': 'chain(chain{r in one_to(n_lost): list{m: ' ~ stored ~ '}}, chain{d in stand_ins: list{m: '
-      ~ dbt_ols._stand_in_relation() ~ '}})',
-    'n_relations': 'n_lost + size(stand_ins)',
-    'voids': 'list{m in dropped where not (' ~ is_related ~ '): m}',
-  }) %}
+  {% set voided = dbt_ols._derive(sorted, 'voids', {'voids': 'list{m in dropped where not (' ~ is_related ~ '): m}'}) %}
+
+  {% set of_lost = 'chain{r in one_to(n_lost): list{m: ' ~ stored ~ '}}' %}
+  {% set of_stand_ins = 'chain{d in stand_ins: list{m: ' ~ dbt_ols._stand_in_relation() ~ '}}' %}
   {% set varies = 'low[m] < high[m] or (not has_intercept and high[m] <> 0)' %}
-  {% do return(dbt_ols._gives(dbt_ols._derive(related, 'known', {
+  {% do return(dbt_ols._gives(dbt_ols._derive(voided, 'relations', {
+    'relations': 'chain(' ~ of_lost ~ ', ' ~ of_stand_ins ~ ')',
+    'n_relations': 'n_lost + size(stand_ins)',
     'is_known': 'stores_dependency or not any{m in voids: ' ~ varies ~ '}',
   }), 'voids relations n_relations n_lost is_known')) %}
 {% endmacro %}
@@ -44,7 +44,7 @@
 {% macro _stand_in_relation() %}
   {% set first_category = "first{s in slot_order where kind[s] = 'level': part[s]}" %}
   {% do return('case
-    when term_index[m] is null then 0e0
+    when term_index[m] is null or has_item(voids, m) then 0e0
     when left_slot[d] is null
       then indicator(part[m] = part[d]) - if(has_intercept, 0e0, indicator(part[m] = ' ~ first_category ~ '))
     when has_item(first_levels, left_slot[d])
