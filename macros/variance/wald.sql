@@ -1,4 +1,4 @@
-{#- The t and Wald tests, and the adjustment of their p-values, for the questions and a robust fit's F test. -#}
+{#- The t and Wald tests, and the adjustment of p-values, for the questions and a robust fit's F test. -#}
 
 
 {#-
