@@ -17,6 +17,10 @@
     {% do parts.update({name: dbt_ols._label_or_null(name)}) %}
   {% endfor %}
 
+  {% for name in dbt_ols._level_names(spec) if keeps_columns %}
+    {% do ticks.update({name: 'stored_value(' ~ name ~ ')'}) %}
+  {% endfor %}
+
   {% set numbered = dict(zip(spec.predictors | map(attribute='index') | map('string'), spec.predictors)) %}
   {% do numbered.update({'y': spec.y, 'w': spec.weights, 'f': spec.frequency}) %}
   {% for n, given in numbered.items() if given %}

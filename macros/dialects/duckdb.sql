@@ -19,6 +19,7 @@
       'hashed': "{0}, typeof({0}), if(regexp_matches(typeof({0}), 'HUGEINT|DECIMAL'), try_cast({0} as double), 0)",
       'exact_sum': 'fsum({all})',
       'list_by': 'list_transform(@sorted(list(struct_pack(place := {1}, value := {0}))), lambda e: e.value)',
+      'list_present': 'list({0}) filter ({0} is not null)',
       'running_sum': 'fsum({all})',
 
       'array': '[{all}]',

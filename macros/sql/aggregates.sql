@@ -24,6 +24,7 @@
     'bool_or': {'merge': 'bool_or', 'of_one': '{0}'},
     'variance': {'sql': 'var_pop({0})'},
     'list': {'sql': 'array_agg({0})'},
+    'list_present': {},
     'list_by': {},
     'min_by': {},
   }) %}

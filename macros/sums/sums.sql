@@ -85,6 +85,8 @@
   {% do sums.update({stem ~ 'product[i,j]': (kind, w ~ 'gap[i] * gap[j]')} if with_products else {}) %}
   {% if spec.sparse %}
     {% do return(dbt_ols._sums_by_level(spec, gaps, others, sums, w, stem, with_products, is_later)) %}
+  {% elif with_products and factor is none and dbt_ols._suits_products_udf(gaps) %}
+    {% do return(dbt_ols._sum_products_by_udf(gaps, others, w != '')) %}
   {% endif %}
   {% do return(dbt_ols._sum_rows(gaps, dict(others, **sums), is_counted=is_later)) %}
 {% endmacro %}

@@ -110,7 +110,7 @@ def _sources() -> dict[str, str]:
 
 @cache
 def _on_duckdb() -> Macros:
-    return Macros()
+    return Macros(var={"_dbt_ols_products": True}.get)
 
 
 def _dbt_context() -> dict[str, object]:

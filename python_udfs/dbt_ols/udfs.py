@@ -1,4 +1,4 @@
-"""Student's t and Fisher's F as vectorised Arrow functions for DuckDB.
+"""Student's t, Fisher's F and the sums of products, as vectorised Arrow functions for DuckDB.
 
 NumPy, PyArrow and SciPy are imported at the first call, so a dbt run that makes none is not
 slowed by them.
@@ -37,10 +37,25 @@ def ols_f_p_value(f: ChunkedArray, df1: ChunkedArray, df2: ChunkedArray) -> Arra
     return _apply(_f_p_value, f, df1, df2)
 
 
+def ols_products(rows: ChunkedArray) -> Array:
+    """The upper triangle of Σ row·row' over a chunk, on its first row. The others get NULL."""
+    import numpy as np
+    import pyarrow as pa
+
+    values = rows.combine_chunks().flatten().to_numpy(zero_copy_only=False)
+    with np.errstate(all="ignore"):
+        triangle = _products(values.reshape(len(rows), -1))
+    offsets = np.full(len(rows) + 1, len(triangle), np.int32)
+    offsets[0] = 0
+    return pa.ListArray.from_arrays(offsets, triangle, mask=pa.array(offsets[:-1] > 0))
+
+
 # Module-level functions only: a closure is freed with the connection that registered it, while
 # the database's other connections can still call it.
 _UDFS: tuple[Callable[..., Array], ...] = (ols_t_p_value, ols_t_critical, ols_f_p_value)
 _REGISTERING = threading.Lock()
+# BLAS multiplies so few rows on the caller's thread, and leaves the cores to DuckDB.
+_BLOCK = 64
 
 
 def register(connection: DuckDBPyConnection) -> None:
@@ -56,6 +71,11 @@ def register(connection: DuckDBPyConnection) -> None:
             if (udf.__name__,) not in present:
                 parameters: list[Any] = [double] * udf.__code__.co_argcount
                 connection.create_function(udf.__name__, udf, parameters, double, **options)
+        if (ols_products.__name__,) not in present:
+            # Its answer depends on the whole chunk, so DuckDB must neither cache nor move it.
+            doubles = connection.list_type(double)
+            options["side_effects"] = True
+            connection.create_function("ols_products", ols_products, [doubles], doubles, **options)
 
 
 def _apply(formula: Callable[..., Doubles], *columns: ChunkedArray) -> Array:
@@ -66,6 +86,32 @@ def _apply(formula: Callable[..., Doubles], *columns: ChunkedArray) -> Array:
     with np.errstate(all="ignore"):
         result = formula(*(column.to_numpy() for column in columns))
     return pa.array(result, mask=~np.isfinite(result))
+
+
+def _products(rows: Doubles) -> Doubles:
+    """X'X to the last place, like a compensated sum (Ozaki's splitting). A NULL counts as 0.
+
+    Each column is cut into a high part H, on a grid of 2⁻²⁰ of its largest value, and a low part L.
+    H'H does not round, and X'X − H'H = (L'(X + H) + (X + H)'L) / 2 is small.
+    """
+    import numpy as np
+
+    width = rows.shape[1]
+    padded = np.zeros((-(-len(rows) // _BLOCK) * _BLOCK, width))
+    np.copyto(padded[: len(rows)], rows, where=rows == rows)
+    cutter = np.ldexp(1.5, np.frexp(np.abs(padded).max(axis=0))[1] + 32)
+    high = padded + cutter
+    high -= cutter
+    low = padded - high
+    padded += high
+
+    def times(left: Doubles, right: Doubles) -> Doubles:
+        blocks = left.reshape(-1, _BLOCK, width).mT @ right.reshape(-1, _BLOCK, width)
+        total: Doubles = blocks.sum(axis=0)
+        return total
+
+    rest = times(low, padded)
+    return (times(high, high) + (rest + rest.T) / 2)[np.tri(width, dtype=bool)]
 
 
 def _t_p_value(t: Doubles, df: Doubles) -> Doubles:

@@ -11,6 +11,8 @@ from typing import Any
 
 import duckdb
 
+from dbt_ols.udfs import register
+
 Connection = duckdb.DuckDBPyConnection
 Row = dict[str, Any]
 
@@ -45,6 +47,8 @@ def new_name(purpose: str) -> str:
 def store(connection: Connection, purpose: str, query: str, kind: str = "table") -> str:
     """Keep a query as a temporary table or view, and give its name."""
     name = new_name(purpose)
+    if "ols_products(" in query:
+        register(connection)
     connection.execute(f"create temp {kind} {name} as {query}")
     return name
 
