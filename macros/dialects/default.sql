@@ -79,7 +79,7 @@
     'holds': '{0}',
     'as_text': '{0}',
 
-    'hashed': '{0}, @type_name({0})',
+    'hashed': '{0}',
     'type_name': 'typeof({all})',
     'is_single': "lower(@type_name({0})) = 'float'",
     'is_integer': "(@is_number({0}) and lower(@type_name({0})) like '%int%')",

@@ -80,8 +80,9 @@ _ols_changed as {{ dbt_ols._checksums(batches, dbt_ols._rows_of_batches(batches,
 
 
 {#-
-  A query for _ols_batch and _checksum, for each batch of `rows`. The dialect's `hashed` adds what an engine's hash
-  would miss: the integer 150 has the bits of the decimal 1.50, and DuckDB hashes the 128-bit numbers 0 and −1 alike.
+  A query for _ols_batch and _checksum, for each batch of `rows`. The types count, because the integer 150 has the bits
+  of the decimal 1.50. They are hashed apart, so that the engine does it once. The dialect's `hashed` adds what its
+  hash would miss: DuckDB hashes the 128-bit numbers 0 and −1 alike.
 -#}
 {% macro _checksums(batches, rows, with_inputs=true) %}
   {% set items = [batches.key.sql ~ ' as _ols_batch'] %}
@@ -93,7 +94,8 @@ _ols_changed as {{ dbt_ols._checksums(batches, dbt_ols._rows_of_batches(batches,
       {% do names.append('_ols_value_' ~ items | length) %}
       {% do items.append(expression.sql ~ ' as ' ~ names[-1]) %}
     {% endfor %}
-    {% set hash = dbt_ols._sql_on('checksum(hashed(' ~ names | join('), hashed(') ~ '))', names) %}
+    {% set types = 'checksum(type_name(' ~ names | join('), type_name(') ~ '))' %}
+    {% set hash = dbt_ols._sql_on('checksum(hashed(' ~ names | join('), hashed(') ~ '), ' ~ types ~ ')', names) %}
     {% do parts.append("'" ~ separator ~ "', sum(" ~ hash ~ ')') %}
   {% endfor %}
   {% set values = '(' ~ dbt_ols._select(items, rows) ~ ') as _ols_values' %}
