@@ -55,6 +55,7 @@
     'indicator': 'cast({0} as double)',
     'is_finite': '(abs({0}) <= 1.7976931348623157e308)',
     'triangle': 'shiftright(({0}) * ({0} + 1), 1)',
+    'squarable': '{0}',
     'exp_or_zero': 'exp({all})',
     'running_sum': 'sum({all})',
     'exact_sum': 'sum({all})',
@@ -86,7 +87,8 @@
     'is_timestamp': "(lower(@type_name({0})) like 'timestamp%')",
     'time_kind': "@if(@is_time({0}), 't', @if(@is_zoned({0}), 'z', 'n'))",
     'key_kind': "case when @is_float({0}) then 'float' when @is_number({0}) then 'exact'
-      when @is_text({0}) then 'string' when @is_time({0}) then 'time' when @is_zoned({0}) then 'zoned' else 'other' end",
+      when @is_text({0}) then 'string' when @is_time({0}) then 'time'
+      when @is_zoned({0}) then 'zoned' else 'other' end",
     'stored_value': '{0}',
     'stored_text': 'cast({0} as string)',
     'micros': '@if(@is_time({0}), @time_micros({0}), @if(@is_zoned({0}), @zoned_micros({0}), null))',

@@ -6,11 +6,12 @@
     list{m: ...}, first{m: ...}, chain{m: ...}           The values, the first of them, and lists of values as one.
     let{name = value: ...}                               The body, with a name for the value.
     fold{state = start, x in xs: ...}                    The body gives the next state, of the same type as the items.
-    fold_list{state = start, n in ns: ...}               The same, for a state that is a list and items that are integers.
+    fold_list{state = start, n in ns: ...}               The same, for a list as state and integers as items.
 -#}
 {% macro _expand_comprehensions(frame, text) %}
   {% set re = modules.re %}
-  {% set found = re.findall('(\\b(sum|any|max|min|list|first|chain|let|fold|fold_list)[{] ?([^{}]*?): ([^{}]*)[}])', text) %}
+  {% set kinds = 'sum|any|max|min|list|first|chain|let|fold|fold_list' %}
+  {% set found = re.findall('(\\b(' ~ kinds ~ ')[{] ?([^{}]*?): ([^{}]*)[}])', text) %}
   {% if not found %}
     {% do dbt_ols._fault(frame, 'a brace belongs to no sum, list or other comprehension in ' ~ text) %}
   {% endif %}
@@ -47,7 +48,7 @@
 {% endmacro %}
 
 
-{#- A comprehension as the dialect writes it on a list. Each template may read {values}, the list of the body's values. -#}
+{#- A comprehension as the dialect writes it on a list. A template may read {values}, the body's as a list. -#}
 {% macro _over_list(frame, kind, header, body) %}
   {% set query, templates = frame.query, frame.query.dialect.comprehensions %}
   {% set parts = dbt_ols._comprehension_parts(frame, kind, header) %}

@@ -142,7 +142,8 @@
     {% do own.update({target: (kind, 'if(place = 0, ' ~ target ~ ', null)')}) %}
   {% endfor %}
   {% set groups = dbt_ols._gather(places, own) %}
-  {% do return(dbt_ols._derive(groups, 'with_sums', {'entries': 'list{entry in entries where entry.place > 0: entry}'})) %}
+  {% set placed = 'list{entry in entries where entry.place > 0: entry}' %}
+  {% do return(dbt_ols._derive(groups, 'with_sums', {'entries': placed})) %}
 {% endmacro %}
 
 

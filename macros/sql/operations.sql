@@ -4,7 +4,8 @@
   {% set names = re.findall(query.calls, text) | unique(case_sensitive=true) | list %}
   {% set expanded = namespace(text=text) %}
   {% for name in names %}
-    {% set template = query.memo.get(name ~ '()') or dbt_ols._template(query, name ~ '()', query.dialect.functions[name]) %}
+    {% set key = name ~ '()' %}
+    {% set template = query.memo.get(key) or dbt_ols._template(query, key, query.dialect.functions[name]) %}
     {% set pieces = re.split('(?<![\\w.])' ~ name ~ '[(]', expanded.text) %}
     {% if template[-6:] == '{all})' %}
       {#- dbt 2's filter `join` drops the separator after an empty first piece. The method does not. -#}

@@ -16,7 +16,8 @@
 
   {% set last = namespace(frame=frame) %}
   {% for p in range(1, frame.size + 1) %}
-    {% set pivoted = dbt_ols._derive(last.frame, 'pivot', {'divisor': modules.re.sub('\\bp\\b', p | string, divisor)}) %}
+    {% set own = modules.re.sub('\\bp\\b', p | string, divisor) %}
+    {% set pivoted = dbt_ols._derive(last.frame, 'pivot', {'divisor': own}) %}
     {% set last.frame = dbt_ols._derive(pivoted, 'swept', {'a[i,j]': cells}, drop=['divisor'], pivot=p) %}
   {% endfor %}
   {% do return(last.frame) %}

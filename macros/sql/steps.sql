@@ -41,7 +41,8 @@
   {% set left, right = dbt_ols._alike(left, right) %}
   {% set dialect, matches = left.query.dialect, [] %}
   {% for key, column in zip(right.key_names, dbt_ols._columns(left, right.key_names)) %}
-    {% do matches.append(('{} = {}' if key in never_null else dialect.functions.is_same).format('l.' ~ column, 'r.' ~ column)) %}
+    {% set match = '{} = {}' if key in never_null else dialect.functions.is_same %}
+    {% do matches.append(match.format('l.' ~ column, 'r.' ~ column)) %}
   {% endfor %}
   {% set added = right.columns | reject('in', right.key_names) | list %}
   {% set has_arrays = right.columns.values() | select | list and left.columns.values() | select | list %}

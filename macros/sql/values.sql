@@ -36,7 +36,7 @@
 {% endmacro %}
 
 
-{#- The formula for what input_N has beyond number_N. That of a decimal is slow to find, so it is 0 unless `is_needed`. -#}
+{#- The formula for what input_N has beyond number_N. A decimal's is slow to find, so it is 0 unless `is_needed`. -#}
 {% macro _rest_of(n, is_needed=none) %}
   {% set has_fraction = 'is_decimal(input_{0}) and abs(number_{0}) > 1' ~ (' and ' ~ is_needed if is_needed else '') %}
   {% set is_long = 'not is_float(input_{0}) and abs(number_{0}) between LARGEST_WHOLE and LARGEST_HUGE' %}

@@ -16,10 +16,11 @@
     'Pass 1. gap = value - anchor, total = sum(w * gap), product = sum(w * gap * gap).'
   ) %}
   {% set response = {'factors': dbt_ols._response_factors(), 'block': none} %}
+  {% set gap = 'if(micros_{0} is null, squarable({1}), {1} - TIME_ANCHOR + tick_{0})' %}
   {% set gaps, anchors = [], [] %}
   {% for cell in spec.cells + [response] %}
     {% set n, value = not cell.block and dbt_ols._plain_input(cell.factors), 'value[' ~ loop.index ~ ']' %}
-    {% do gaps.append('if(micros_{0} is null, {1}, {1} - TIME_ANCHOR + tick_{0})'.format(n, value) if n else value) %}
+    {% do gaps.append(gap.format(n, value) if n else 'squarable(' ~ value ~ ')') %}
   {% endfor %}
   {% for term in spec.terms + [response] %}
     {% set n = dbt_ols._plain_input(term.factors) %}

@@ -51,12 +51,22 @@ def server(programs):
             command = [Path(programs, program), "-D", f"{folder}/data", *arguments]
             subprocess.run(command, user=owner, cwd=folder, check=True, stdout=subprocess.DEVNULL)
 
-        run("initdb", "-Uadmin", "-Ascram-sha-256", "--pwfile=password", "-EUTF8", "--no-locale", "-N")
+        run(
+            "initdb",
+            "-Uadmin",
+            "-Ascram-sha-256",
+            "--pwfile=password",
+            "-EUTF8",
+            "--no-locale",
+            "-N",
+        )
         options = f"-p {port} -k {folder} -c listen_addresses=127.0.0.1"
         run("pg_ctl", "start", "-w", "-l", "log", "-o", options)
         try:
             login = {"host": "127.0.0.1", "port": port, "password": password}
-            with contextlib.closing(_connect(login | {"user": "admin", "dbname": "postgres"})) as db:
+            with contextlib.closing(
+                _connect(login | {"user": "admin", "dbname": "postgres"})
+            ) as db:
                 db.cursor().execute("create role analyst login password %s", [password])
                 db.cursor().execute("create database shop owner analyst")
             yield {"type": "postgres", **login, "user": "analyst", "dbname": "shop"}

@@ -6,6 +6,7 @@
                  sides one type, and is folded away.
     raise        A cast to an integer fails with the text in its message. The planner does not fold `concat`.
     subquery     Version 15 wants an alias for a subquery, but not for a join, which may still have one.
+    squarable    Underflow is an error, so a value whose square would vanish is raised to one that still adds nothing.
     holds        The planner expects most conditions to drop half the rows, but a test for NULL to drop none.
 -#}
 {% macro postgres__ols_dialect() %}
@@ -24,6 +25,7 @@
       'log2': '(ln({0}) / ln(2e0))',
       'isnan': "({0} = float8 'NaN')",
       'exp_or_zero': '(select @if(_power < -700, 0e0, exp(_power)) from (select {0} offset 0) as _named(_power))',
+      'squarable': '@if(abs({0}) < 1e-70, sign({0}) * 1e-70, {0})',
       'checksum': 'hashtextextended(cast(row({all}) as text), 0)',
 
       'exact_sum': dbt_ols._split_sum(),

@@ -15,7 +15,8 @@
     'is_time': is_one_of % 'date, timestamp',
     'is_zoned': is_one_of % 'timestamptz',
     'is_timestamp': is_one_of % 'timestamp, timestamptz',
-    'stored_value': "@if(@is_zoned({0}), to_jsonb(concat({0}::text::timestamptz at time zone 'UTC', '+00')), to_jsonb({0}))",
+    'stored_value': "@if(@is_zoned({0}), to_jsonb(concat({0}::text::timestamptz at time zone 'UTC', '+00')),
+      to_jsonb({0}))",
     'stored_text': "({0} #>> '{}')",
     'key_kind': "case when pg_typeof({0}) <> 'jsonb'::regtype then " ~ dbt_ols._default_functions().key_kind ~ ' end',
     'is_filled': "{0} !~* '^" ~ space ~ '(n/?a|null)?' ~ space ~ "$'",
@@ -82,7 +83,8 @@
   {% set whole = dict(number, from_integer='{0}') %}
   {% set date = {'micros': "@if(isfinite({0}), ({0} - date '1970-01-01') * 86400000000, null)", 'tick': '0e0'} %}
   {% do return({
-    'double precision': number, 'real': number, 'numeric': number, 'bigint': number, 'integer': whole, 'smallint': whole,
+    'double precision': number, 'real': number, 'numeric': number, 'bigint': number,
+    'integer': whole, 'smallint': whole,
     'date': date,
     'timestamp without time zone': {'micros': '@to_micros({0})'},
     'timestamp with time zone': {'micros': '@to_micros({0})'},
