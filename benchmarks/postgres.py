@@ -1,4 +1,4 @@
-"""`coefficients(fit(...))` on a Postgres server with its default settings, beside the plain sums."""
+"""`coefficients(fit(...))` on a Postgres server with default settings, beside the plain sums."""
 
 import argparse
 import itertools

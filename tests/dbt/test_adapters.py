@@ -14,7 +14,7 @@ import statsmodels.formula.api as smf
 from dbt_ols import Error
 from dbt_ols.macros import Macros
 from support.docs import files_on
-from support.project import DbtError, Project
+from support.project import Project
 from support.warehouse import spark_output
 
 FIT = "select * from {{ dbt_ols.fit('points', y='y', x='x') }}"
