@@ -63,7 +63,7 @@ test-spark: .venv/.with-test .venv/.with-spark
 	$(BIN)/pytest -m "every_platform and not slow_on_spark" $(ARGS) --engine spark
 
 test-postgres: .venv/.with-test
-	$(WITH_POSTGRES) $(CHOSEN) --engine postgres --postgres "$$programs"
+	$(WITH_POSTGRES) $(CHOSEN) --engine postgres --postgres="$$programs"
 
 bench: .venv/.with-bench
 	PYTHONPATH=tests $(BIN)/python -m benchmarks $(ARGS)
