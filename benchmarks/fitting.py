@@ -86,6 +86,8 @@ def coefficient_tables(sql: Compiler) -> Cases:
         Table(2 * M, 1000, 10),
         Table(M, 100, 20),
         Table(200_000, 1, 50),
+        Table(2 * M, 1, 24),
+        Table(2 * M, 1, 45),
     ]:
         others = [peers.statsmodels(table)] if table.groups <= 1000 else []
         yield (

@@ -38,24 +38,40 @@ def _compile(package: Path, model: str) -> Iterator[Job]:
 
 
 def dbt_run(sql: Compiler) -> Cases:
-    fit = model_of(call("fit", ROWS, y="y", x="x", group_by="g"))
     regr = f"select g, regr_slope(y, x) as slope from {ROWS} group by g"
+    fit = model_of(call("fit", ROWS, y="y", x="x", group_by="g"))
+    ours, theirs = {"fitted": fit}, {"fitted": regr}
     yield (
         "A warm `dbt run` of one small fit",
         [
-            Contender("dbt_ols", _run, (sql.package, fit, PLUGIN)),
-            Contender("`regr_slope`, without the package", _run, (None, regr, [])),
-            Contender("dbt_ols without the plugin", _run, (sql.package, fit, [])),
+            Contender("dbt_ols", _run, (sql.package, ours, PLUGIN)),
+            Contender("`regr_slope`, without the package", _run, (None, theirs, [])),
+            Contender("dbt_ols without the plugin", _run, (sql.package, ours, [])),
+        ],
+    )
+
+    ours, theirs = {}, {}
+    for n in range(16):
+        ours |= {f"fit_{n}": fit, f"terms_{n}": model_of(f"coefficients(ref('fit_{n}'))")}
+        theirs |= {f"fit_{n}": regr, f"terms_{n}": f"select * from {{{{ ref('fit_{n}') }}}}"}
+    yield (
+        "A warm `dbt run` of 16 small fits and their coefficients",
+        [
+            Contender("dbt_ols", _run, (sql.package, ours, PLUGIN)),
+            Contender("`regr_slope`, without the package", _run, (None, theirs, [])),
         ],
     )
 
 
 @contextmanager
-def _run(package: Path | None, model: str, plugins: list[dict[str, str]]) -> Iterator[Job]:
+def _run(
+    package: Path | None, models: dict[str, str], plugins: list[dict[str, str]]
+) -> Iterator[Job]:
     """Each run is a new process. The first run, which parses every file, is not among them."""
     with tempfile.TemporaryDirectory() as folder:
         project = project_with(package, Path(folder), plugins=plugins)
-        project.models(fitted=f"{{{{ config(materialized='table') }}}}{model}")
+        project.configure(models={"+materialized": "table"})
+        project.models(**models)
         run_dbt(project)
         yield Job(lambda: run_dbt(project))
 
