@@ -24,7 +24,7 @@
   }, where='entry.effect is not null') %}
   {% do return(dbt_ols._finish(spec, shifted, {
     'effect': 'item(effect_names, entry.effect)',
-    'level': 'entry.level',
+    'level': 'entry.label',
     'estimate': 'entry.estimate + if(entry.effect = 1, shift, -shift)',
     'n_obs': 'entry.n_obs',
     'fit_status': 'status',

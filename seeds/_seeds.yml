@@ -10,7 +10,12 @@ seeds:
       # Re-seeding into the old table would round new decimals and swap reordered columns.
       full_refresh: true
       # As text, each cell reaches the staging model as typed, so that 1,5 never becomes 15.
-      column_types: {plantAkg: string, rainL: string, plantBkg: string}
+      column_types:
+        plantAkg: "{{ 'text' if target.type == 'postgres' else 'string' }}"
+        rainL: "{{ 'text' if target.type == 'postgres' else 'string' }}"
+        plantBkg: "{{ 'text' if target.type == 'postgres' else 'string' }}"
+      # Postgres finds a name with capitals only in quotes, unless it was made without them.
+      quote_columns: false
     columns:
       - name: plantAkg
         description: Biomass of plant A, in kg.

@@ -56,7 +56,7 @@
 
 
 {#-
-  The formula for a list of the levels of both effects, each with its effect's number, level as text, n_obs, weight,
+  The formula for a list of the levels of both effects, each with its effect's number, label, n_obs, weight,
   component, and estimate: its effect on y, less the slopes times those on the terms. That is NULL in a void fit.
 -#}
 {% macro _stored_estimates() %}
@@ -65,7 +65,7 @@
   {% for effect in ['first_effect', 'second_effect'] %}
     {% do lists.append('list{one in ' ~ effect ~ ': ' ~ dbt_ols._struct({
       'effect': loop.index,
-      'level': 'stored_text(one.level)',
+      'label': 'stored_text(one.level)',
       'estimate': part.replace('LIST', 'anchors') ~ ' + ' ~ part.replace('LIST', 'offsets') ~ ' + 0 * mean_gap[y]',
       'n_obs': 'one.n_obs',
       'weight': 'one.weight',

@@ -6,7 +6,7 @@
     'bigint': 'fingerprint n_rows n_obs component',
     'double': 'rank df sigma tolerance least_slack estimate std_error weight log_weight value',
     'boolean': 'has_intercept is_weighted is_zero',
-    'string': 'names mappings term reference_level',
+    'string': 'names mappings term reference_level label',
     'doubles': 'anchors offsets slopes lows highs inverse covariance products',
     'structs': 'terms first_effect second_effect',
     'any': 'level',

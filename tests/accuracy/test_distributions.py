@@ -32,8 +32,9 @@ each_route = pytest.mark.parametrize(
 )
 
 
-def query(call, inputs="select * from distribution_inputs"):
-    step = step_query(call, f"({inputs}) as given", statistic="", df1="", df="")
+def query(call, inputs="select * from distribution_inputs", carried=("expected",)):
+    read = [name for name in ("statistic", "df1", "df") if f"'{name}'" in call]
+    step = step_query(call, f"({inputs}) as given", **dict.fromkeys([*read, *carried], ""))
     return f"with answers as ({step}) select * from answers"
 
 
@@ -120,9 +121,10 @@ def test_critical_values_match_mpmath(warehouse, materialized):
         for (index, level), df in itertools.product(enumerate(LEVELS), DEGREES)
     ]
     warehouse.load("distribution_inputs", pa.Table.from_pylist(cases))
+    carried = ("expected", "level_index")
     template = " union all ".join(
-        f"select * from ({query(T_CRITICAL.replace('0.95', repr(level)))})"
-        f" where level_index = {index}"
+        f"select * from ({query(T_CRITICAL.replace('0.95', repr(level)), carried=carried)})"
+        f" as answered where level_index = {index}"
         for index, level in enumerate(LEVELS)
     )
     assert_accurate(warehouse.rows(template, materialized), len(cases))
@@ -132,7 +134,8 @@ def test_critical_values_match_mpmath(warehouse, materialized):
 def test_the_highest_level_below_one_has_a_critical_value(warehouse, materialized):
     level = math.nextafter(1, 0)
     warehouse.load("distribution_inputs", {"df": DEGREES})
-    for row in warehouse.rows(query(T_CRITICAL.replace("0.95", repr(level))), materialized):
+    template = query(T_CRITICAL.replace("0.95", repr(level)), carried=())
+    for row in warehouse.rows(template, materialized):
         expected = -special.stdtrit(row["df"], (1 - level) / 2)
         assert row["answer"] == pytest.approx(expected, rel=1e-6)
 
@@ -164,7 +167,9 @@ def test_rows_and_columns_are_kept_and_null_gives_null(warehouse, materialized, 
         }
     )
     warehouse.load("distribution_inputs", inputs)
-    result = warehouse.arrow(warehouse.sql(query(call) + " order by a", materialized))
+    result = warehouse.arrow(
+        warehouse.sql(query(call, carried=["a"]) + " order by a", materialized)
+    )
     assert result.column_names == [*inputs.column_names, "answer"]
     assert result["answer"].type == pa.float64()
     assert result.drop("answer").to_pylist() == inputs.to_pylist()
@@ -174,7 +179,7 @@ def test_rows_and_columns_are_kept_and_null_gives_null(warehouse, materialized, 
 def test_a_filter_on_the_p_value_does_not_copy_the_statistic(warehouse):
     warehouse.load("distribution_inputs", {"x": [1.0, 3.0], "df": [10, 10]})
     inputs = "select x, cbrt(x * x * x) as statistic, df from distribution_inputs"
-    sql = warehouse.sql(query(T_P_VALUE, inputs) + " where answer < 0.05", "view")
+    sql = warehouse.sql(query(T_P_VALUE, inputs, ()) + " where answer < 0.05", "view")
     assert [row["x"] for row in warehouse.rows(sql)] == [3.0]
     if warehouse.name == "spark":  # DuckDB's plan shows column names, not their SQL.
         assert str(warehouse.rows(f"explain formatted {sql}")).lower().count("cbrt") == 1

@@ -28,7 +28,7 @@ class DbtCoreProject(Project):
 
 def build_examples(project):
     """The names of the models."""
-    project.configure(models={"+materialized": "table"})
+    project.configure(models={"+materialized": "table"}, seeds={"+quote_columns": False})
     for name, frame in SEEDS.items():
         project.write(f"seeds/{name}.csv", frame.to_csv(index=False))
     for page in PAGES:

@@ -146,6 +146,10 @@ class Postgres(Warehouse):
         types = map(_column_type, table.schema.types)
         columns = ", ".join(f'"{name}" {kind}' for name, kind in zip(quoted, types, strict=True))
         self.execute(f"drop table if exists {name} cascade; create table {name} ({columns})")
+        for place, column in enumerate(table.columns):
+            if pa.types.is_nested(column.type):
+                texts = pa.array(map(json.dumps, column.to_pylist()), pa.string())
+                table = table.set_column(place, table.column_names[place], texts)
         text = io.BytesIO()
         csv.write_csv(table, text, csv.WriteOptions(include_header=False))
         text.seek(0)

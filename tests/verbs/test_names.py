@@ -33,7 +33,13 @@ def quoted(name):
 @pytest.mark.every_platform
 @pytest.mark.slow_on_spark
 def test_awkward_text_in_every_role(warehouse):
-    text = EVERYTHING
+    """Postgres cuts a name at 63 bytes, so it gets the text in pieces."""
+    in_pieces = [EVERYTHING[start : start + 36].strip() for start in range(0, len(EVERYTHING), 30)]
+    for text in in_pieces if warehouse.name == "postgres" else [EVERYTHING]:
+        assert_text_stays_text(warehouse, text)
+
+
+def assert_text_stays_text(warehouse, text):
     y, x, kind, group, weight = (f"{role} {text}" for role in ("y", "x", "kind", "group", "w"))
     levels = [f"first {text}", text]
     frame = pd.DataFrame(
