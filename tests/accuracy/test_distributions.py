@@ -34,7 +34,7 @@ each_route = pytest.mark.parametrize(
 
 def query(call, inputs="select * from distribution_inputs", carried=("expected",)):
     read = [name for name in ("statistic", "df1", "df") if f"'{name}'" in call]
-    step = step_query(call, f"({inputs}) as given", **dict.fromkeys([*read, *carried], ""))
+    step = step_query(call, f"({inputs}) as given", **dict.fromkeys([*carried, *read], ""))
     return f"with answers as ({step}) select * from answers"
 
 
@@ -166,9 +166,11 @@ def test_rows_and_columns_are_kept_and_null_gives_null(warehouse, materialized, 
             "df": [5, None, None, 500],
         }
     )
+    if warehouse.name == "postgres":  # It has no structs.
+        inputs = inputs.drop("z")
     warehouse.load("distribution_inputs", inputs)
     result = warehouse.arrow(
-        warehouse.sql(query(call, carried=["a"]) + " order by a", materialized)
+        warehouse.sql(query(call, carried=inputs.column_names) + " order by a", materialized)
     )
     assert result.column_names == [*inputs.column_names, "answer"]
     assert result["answer"].type == pa.float64()
@@ -179,7 +181,7 @@ def test_rows_and_columns_are_kept_and_null_gives_null(warehouse, materialized, 
 def test_a_filter_on_the_p_value_does_not_copy_the_statistic(warehouse):
     warehouse.load("distribution_inputs", {"x": [1.0, 3.0], "df": [10, 10]})
     inputs = "select x, cbrt(x * x * x) as statistic, df from distribution_inputs"
-    sql = warehouse.sql(query(T_P_VALUE, inputs, ()) + " where answer < 0.05", "view")
+    sql = warehouse.sql(query(T_P_VALUE, inputs, ["x"]) + " where answer < 0.05", "view")
     assert [row["x"] for row in warehouse.rows(sql)] == [3.0]
     if warehouse.name == "spark":  # DuckDB's plan shows column names, not their SQL.
         assert str(warehouse.rows(f"explain formatted {sql}")).lower().count("cbrt") == 1
