@@ -47,6 +47,8 @@ def applies(item, config):
     for only in ("postgres", "spark"):
         if item.get_closest_marker(f"{only}_only"):
             return engine == only
+    if engine == "spark" and item.get_closest_marker("not_on_spark"):
+        return False
     if engine != "duckdb":
         return has_warehouse and not item.get_closest_marker("duckdb_only")
     if config.getoption("--dbt2"):

@@ -6,6 +6,7 @@
 
   The fraction converges fast only in the tail. Elsewhere, I(x; a, b) = 1 - I(1 - x; b, a).
   The argument is a square root so that t² cannot overflow, and 1e-100 keeps its logarithm finite.
+  Odds beyond 1e200 matter only through that logarithm.
 -#}
 {% macro _with_incomplete_beta(frame, root_odds, a, b, name, depth=14) %}
   {% do dbt_ols._stage(
@@ -15,7 +16,7 @@
     'root_odds': root_odds ~ ' + 1e-100', 'shape_a': 'nullif(' ~ a ~ ', 0)', 'shape_b': 'nullif(' ~ b ~ ', 0)',
   }) %}
   {% set sides = dbt_ols._derive(given, 'beta_sides', {
-    'odds': 'root_odds * root_odds',
+    'odds': 'pow(least(root_odds, 1e100), 2)',
     'is_tail': 'root_odds > sqrt((shape_b + 3) / (shape_a + 2))',
   }) %}
 

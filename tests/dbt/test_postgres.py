@@ -60,7 +60,7 @@ def test_a_fit_in_a_cte_needs_its_arguments(warehouse):
 
 def test_two_effects_are_refused_with_the_remedy(warehouse):
     with pytest.raises(DbtError, match="On postgres, absorb one"):
-        warehouse.sql(Call("fit", "t", y="y", x="x", absorb=["a", "b"]).select())
+        warehouse.compile(Call("fit", "t", y="y", x="x", absorb=["a", "b"]).select())
 
 
 def test_jit_is_off_for_the_models_own_transaction_alone(warehouse, tmp_path):

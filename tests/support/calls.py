@@ -107,11 +107,11 @@ def on_duckdb(*values, **options):
 
 
 def few_on_spark(cases, *chosen, is_quick=False):
-    """Parameters from a mapping of id to case: all of them on DuckDB, and `chosen` elsewhere.
+    """Parameters from a mapping of id to case: all of them, but on Spark the `chosen`.
 
     The first of those stands for the test on every platform. Spark needs `--all` unless `is_quick`.
     """
-    marks = dict.fromkeys(cases, pytest.mark.duckdb_only) | dict.fromkeys(chosen, ())
+    marks = dict.fromkeys(cases, pytest.mark.not_on_spark) | dict.fromkeys(chosen, ())
     marks[chosen[0]] = [
         pytest.mark.every_platform,
         *([] if is_quick else [pytest.mark.slow_on_spark]),

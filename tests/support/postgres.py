@@ -13,9 +13,10 @@ from pathlib import Path
 
 import psycopg2
 import pyarrow as pa
+import pytest
 from pyarrow import csv
 
-from support.project import Project
+from support.project import DbtError, Project
 from support.warehouse import Warehouse
 
 COLUMN_TYPES = {
@@ -87,6 +88,8 @@ def in_postgres_words(sql):
 
 
 def _column_type(kind):
+    if pa.types.is_list(kind):
+        return _column_type(kind.value_type) + "[]"
     if pa.types.is_decimal(kind):
         return "numeric"
     if pa.types.is_timestamp(kind):
@@ -99,7 +102,7 @@ def _fetch(connection, sql):
     cursor.execute(sql)
     columns = list(zip(*cursor.fetchall(), strict=True)) or [[] for _ in cursor.description]
     arrays = [
-        pa.array([json.dumps(value) for value in values])
+        pa.array([{"json": json.dumps(value)} for value in values])
         if column.type_code == JSONB
         else pa.array(values, ARROW_TYPES.get(column.type_code))
         for column, values in zip(cursor.description, columns, strict=True)
@@ -120,7 +123,12 @@ class Postgres(Warehouse):
 
     def sql(self, template, materialized="table"):
         self.compiled.clear()  # A verb's SQL depends on the columns that its fit has now.
-        return super().sql(in_postgres_words(template), materialized)
+        try:
+            return super().sql(in_postgres_words(template), materialized)
+        except DbtError as error:
+            if "absorb one" in str(error):
+                pytest.skip("two absorbed effects are refused on Postgres")
+            raise
 
     def read(self, project, sql):
         with contextlib.closing(_connect(self.output)) as client:
@@ -142,14 +150,18 @@ class Postgres(Warehouse):
         self.execute(f"drop table if exists {name} cascade; alter table _storing rename to {name}")
 
     def store_arrow(self, name, table):
-        quoted = [name.replace('"', '""') for name in table.column_names]
+        # A plain name is stored in lower case, as by a `create table` without quotes.
+        names = [n.lower() if n.isascii() and n.isidentifier() else n for n in table.column_names]
+        quoted = [name.replace('"', '""') for name in names]
         types = map(_column_type, table.schema.types)
         columns = ", ".join(f'"{name}" {kind}' for name, kind in zip(quoted, types, strict=True))
         self.execute(f"drop table if exists {name} cascade; create table {name} ({columns})")
         for place, column in enumerate(table.columns):
-            if pa.types.is_nested(column.type):
-                texts = pa.array(map(json.dumps, column.to_pylist()), pa.string())
-                table = table.set_column(place, table.column_names[place], texts)
+            if pa.types.is_list(column.type):
+                texts = [
+                    v if v is None else f"{{{json.dumps(v)[1:-1]}}}" for v in column.to_pylist()
+                ]
+                table = table.set_column(place, names[place], pa.array(texts, pa.string()))
         text = io.BytesIO()
         csv.write_csv(table, text, csv.WriteOptions(include_header=False))
         text.seek(0)

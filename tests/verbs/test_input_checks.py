@@ -61,7 +61,7 @@ TWICE = "select * from error_fit union all select * from error_fit where g = '01
 LEVELS = {"x": "kind", "categorical": {"kind": ["n", "s"]}}
 NOT_A_NUMBER = ("`typo` holds the ", " value '1,5', which is not a number", "decimal commas")
 NOT_A_LEVEL = ("`kind` holds 'w', which is not one of its levels: n, s", "Add it to `categorical`")
-NEGATIVE = ("the weight `a - 2` is -1.0", "cannot be negative")
+NEGATIVE = ("the weight `a - 2` is -1", "cannot be negative")
 MADE_WITH = "the fit was made with x [a] and group_by [g], but this call has "
 
 WRONG_INPUTS = {

@@ -181,9 +181,10 @@ def test_a_prefix_lets_verbs_follow_one_another(warehouse, model, line):
     expect(row, full_predicted=full, predicted=row["Line predicted"])
 
 
-def test_the_order_and_letter_case_of_names_make_no_difference(model):
+def test_the_order_and_letter_case_of_names_make_no_difference(warehouse, model):
+    """In Postgres's own SQL, a quoted name keeps its case."""
     predictions = model.predict(
-        x=["REGION", '"Price"'],
+        x=["REGION", "Price" if warehouse.name == "postgres" else '"Price"'],
         categorical={"Region": ["east", "north", "south"]},
         group_by=["SHOP", "Day"],
     )
