@@ -49,5 +49,7 @@ def test_an_empty_database_compiles_documents_and_builds_empty(warehouse, tmp_pa
     assert project.read("information_schema.tables") == []
 
     project.run("build", "--empty")
-    for name in ("m_predict", "m_residuals", "m_moments", "m_coefficients", "m_evaluate"):
+    for name in ("m_predict", "m_residuals", "m_moments", "m_coefficients"):
         assert project.read(name) == []
+    for name in ("m_fit", "m_fit_moments", "m_evaluate"):  # Without groups, there is always a row.
+        assert [row["fit_status"] for row in project.read(name)] == ["no_rows"]

@@ -154,6 +154,7 @@ def test_the_word_over_in_a_literal_or_a_name_is_no_window(warehouse):
 @duckdb_only
 def test_every_verb_accepts_the_whole_specification(warehouse, demand):
     spec = demand.specification | {"cluster": "visits", "std_errors": "cluster", "intercept": True}
+    spec["df"] = "conventional"  # As statsmodels tests.
     fit = store(warehouse, Call("fit", demand.data, **spec).select())
     textbook = Textbook(LOGS, "log_units", ["p"], weights="days", cluster="visits")
 
