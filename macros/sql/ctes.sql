@@ -30,7 +30,6 @@
     'quoted': [],
     'types': {},
   } %}
-  {% do query.update(dbt_ols._call_patterns(dialect.functions)) %}
   {% do return({
     'query': query, 'name': none, 'columns': {}, 'key_names': keys, 'size': size, 'listed': false, 'is_rows': false,
   }) %}

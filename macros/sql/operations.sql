@@ -1,12 +1,13 @@
 {#- `text` with each call of one of the dialect's `functions` written as its template says. -#}
 {% macro _expand_calls(query, text) %}
   {% set re = modules.re %}
-  {% set names = re.findall(query.calls, text) | unique(case_sensitive=true) | list %}
+  {% set called = re.findall('[.]?[a-z_0-9]+[(]', text) | map('replace', '(', '') %}
+  {% set names = called | select('in', query.dialect.functions) | unique(case_sensitive=true) | list %}
   {% set expanded = namespace(text=text) %}
   {% for name in names %}
     {% set key = name ~ '()' %}
     {% set template = query.memo.get(key) or dbt_ols._template(query, key, query.dialect.functions[name]) %}
-    {% set pieces = re.split('(?<![\\w.])' ~ name ~ '[(]', expanded.text) %}
+    {% set pieces = re.split('(?<![A-Za-z0-9_.])' ~ name ~ '[(]', expanded.text) %}
     {% if template[-6:] == '{all})' %}
       {#- dbt 2's filter `join` drops the separator after an empty first piece. The method does not. -#}
       {% set expanded.text = template[:-6].join(pieces) %}
@@ -14,8 +15,7 @@
       {#- The last call has no other inside it, so the calls are written from the last to the first. -#}
       {% set expanded.text = pieces[-1] %}
       {% for before in pieces[:-1] | reverse %}
-        {% set inside = re.match(query.balanced, expanded.text).group(0) %}
-        {% set arguments = re.findall(query.argument, inside) | map('trim') | list %}
+        {% set inside, arguments = dbt_ols._arguments_at_start(expanded.text) %}
         {% set after = expanded.text[inside | length + 1:] %}
         {% set typed = query.types and dbt_ols._typed_template(query, name, arguments[0]) %}
         {#- dbt 2 cannot mix numbered and named places in one format. -#}
@@ -24,8 +24,7 @@
       {% endfor %}
     {% endif %}
   {% endfor %}
-  {% set has_more = names and re.search(query.calls, expanded.text) %}
-  {% do return(dbt_ols._expand_calls(query, expanded.text) if has_more else expanded.text) %}
+  {% do return(dbt_ols._expand_calls(query, expanded.text) if expanded.text != text else text) %}
 {% endmacro %}
 
 
@@ -36,7 +35,7 @@
 {% macro _template(query, key, text) %}
   {% set masked = dbt_ols._mask_quotes(query, text, is_template=true) %}
   {% set spaced = modules.re.sub('\\s+', ' ', masked) %}
-  {% set template = modules.re.sub('(?<!@)' ~ query.calls, '\\1·(', spaced) | replace('@', '')
+  {% set template = modules.re.sub('(@[a-z_0-9]+)·', '\\1', spaced.replace('(', '·(')) | replace('@', '')
     | replace('[', '⟦') | replace(']', '⟧') | replace(':', '⁝') | replace(' where ', ' ·where ') %}
   {% do query.memo.update({key: template}) %}
   {% do return(template) %}
@@ -61,14 +60,28 @@
 {% endmacro %}
 
 
-{#- The patterns for a call of one of the `functions`, for text whose brackets are balanced, and for one argument. -#}
-{% macro _call_patterns(functions) %}
-  {% set plain, opening, closing = '[^()\\[\\]⟦⟧]', '[(\\[⟦]', '[)\\]⟧]' %}
-  {% set deepest = 40 %}
-  {% set balanced = (plain ~ '*(?:' ~ opening) * deepest ~ plain ~ '*' ~ (closing ~ plain ~ '*)*') * deepest %}
-  {% do return({
-    'calls': '(?<![\\w.])(' ~ functions | join('|') ~ ')[(]',
-    'balanced': balanced,
-    'argument': '(?:[^,' ~ plain[2:] ~ '|' ~ opening ~ balanced ~ closing ~ ')+',
-  }) %}
+{#-
+  The text up to the bracket that closes a call, and the arguments in it.
+  dbt 2 compiles a pattern at each use, which is slow for a deep one, so the shallow ones are tried first.
+-#}
+{% macro _arguments_at_start(text) %}
+  {% set head = text.split(')', 1)[0] %}
+  {% if '(' not in head and '[' not in head and '⟦' not in head %}
+    {% do return((head, head.split(',') | map('trim') | list)) %}
+  {% endif %}
+  {% for depth in [2, 8, 40] %}
+    {% set inside = modules.re.match(dbt_ols._balanced(depth), text).group(0) %}
+    {% if text[inside | length:][:1] == ')' %}
+      {% set argument = '(?:[^,()\\[\\]⟦⟧]|[(\\[⟦]' ~ dbt_ols._balanced(depth) ~ '[)\\]⟧])+' %}
+      {% do return((inside, modules.re.findall(argument, inside) | map('trim') | list)) %}
+    {% endif %}
+  {% endfor %}
+  {% do dbt_ols._fault({'name': 'rendering'}, 'a call is never closed in ' ~ text[:200]) %}
+{% endmacro %}
+
+
+{#- The pattern for text whose brackets are balanced, to some depth. -#}
+{% macro _balanced(depth) %}
+  {% set plain = '[^()\\[\\]⟦⟧]*' %}
+  {% do return((plain ~ '(?:[(\\[⟦]') * depth ~ plain ~ ('[)\\]⟧]' ~ plain ~ ')*') * depth) %}
 {% endmacro %}

@@ -67,6 +67,6 @@ def write_every_verb(project, materialized):
     project.configure(models={"+materialized": materialized})
     project.write("seeds/points.csv", ROWS.to_csv(index=False))
     for name, (call, *_) in MODELS.items():
-        wrapped = call.replace(", before=", ",\n    before=")  # To pass the linter's line length.
+        wrapped = call.replace(", period=", ",\n    period=")  # To pass the linter's line length.
         project.write(f"models/{name}.sql", f"select *\nfrom\n    {{{{ dbt_ols.{wrapped} }}}}\n")
     return project

@@ -101,7 +101,7 @@
 
 {#- `text` with each `struct.field` read from its JSON, as the type that the field's name has. -#}
 {% macro _postgres_read_fields(query, text) %}
-  {% set owner = '[A-Za-z_]\\w*(?:⟦\\w+⟧|\\[[\\w,]+\\]|[(]' ~ query.balanced ~ '[)])?' %}
+  {% set owner = '[A-Za-z_]\\w*(?:⟦\\w+⟧|\\[[\\w,]+\\]|[(]' ~ dbt_ols._balanced(40) ~ '[)])?' %}
   {% set found = modules.re.search('(?<![\\w.])(' ~ owner ~ ')[.]([a-z_]+)\\b', text) %}
   {% if not found %}
     {% do return(text) %}
