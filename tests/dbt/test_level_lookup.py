@@ -11,8 +11,12 @@ from support.figures import expect, one
 from support.messages import assert_refused
 from support.project import DbtError
 
-# dbt 2 is a process of its own, whose queries cannot see the tables that a test loads.
-reads_loaded_rows = pytest.mark.dbt_core_only
+
+@pytest.fixture(autouse=True)
+def render_beside_the_rows(warehouse, monkeypatch):
+    """dbt's own database lacks the tables that a test loads. One test builds a project."""
+    monkeypatch.setattr(warehouse, "through_dbt", False)
+
 
 # The values of a column, and the levels that they give.
 COLUMNS = {
@@ -34,7 +38,6 @@ def levels_of(model, name):
 
 
 @pytest.mark.parametrize("case", COLUMNS.values(), ids=COLUMNS)
-@reads_loaded_rows
 def test_levels_are_sorted(warehouse, case):
     values, levels = case
     data = {"k": values, "y": [float(n) for n in range(len(values))]}
@@ -42,7 +45,6 @@ def test_levels_are_sorted(warehouse, case):
 
 
 @pytest.mark.every_platform
-@reads_loaded_rows
 def test_several_categories_with_a_reference(warehouse):
     data = {"a": [3, 1, 2] * 4, "b": ["u", "v"] * 6, "y": [float(n * n) for n in range(12)]}
     x = {"a": "a", "big": "upper(b)"}
@@ -53,7 +55,6 @@ def test_several_categories_with_a_reference(warehouse):
 @pytest.mark.parametrize(
     ("n_levels", "words"), [(1, "has 1. Leave it out"), (300, "has 300. Move")]
 )
-@reads_loaded_rows
 def test_too_few_or_many_levels_are_refused(warehouse, n_levels, words):
     table = load(warehouse, {"k": list(range(n_levels)), "y": [1.0] * n_levels})
     assert_refused(warehouse, Call("fit", table, y="y", x="k", categorical=["k"]), words)
@@ -119,7 +120,6 @@ def test_a_cte_is_refused_with_the_remedy(warehouse, tmp_path, opening, data):
 
 
 @pytest.mark.every_platform
-@reads_loaded_rows
 def test_fit_moments_finds_the_levels_in_the_stored_moments(warehouse):
     table = load(warehouse, {"k": ["b", "a", "c"] * 2, "y": [1.0, 2.0, 6.0, 3.0, 4.0, 8.0]})
     terms = {"x": "k", "categorical": ["k"]}
