@@ -111,7 +111,8 @@ def _products(rows: Doubles) -> Doubles:
         return total
 
     rest = times(low, padded)
-    return (times(high, high) + (rest + rest.T) / 2)[np.tri(width, dtype=bool)]
+    triangle: Doubles = (times(high, high) + (rest + rest.T) / 2)[np.tri(width, dtype=bool)]
+    return triangle
 
 
 def _t_p_value(t: Doubles, df: Doubles) -> Doubles:

@@ -116,6 +116,7 @@ class Postgres(Warehouse):
     def __init__(self, root, output):
         self.output = output
         self.connection = _connect(output)
+        self.execute("set jit = off")  # As a model's hook does. `read` has the defaults.
         super().__init__(Project(root, **output, schema="public"))
 
     def new_project(self, root):
