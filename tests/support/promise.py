@@ -7,7 +7,7 @@ import math
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from scipy.special import fdtrc, stdtrit
+from scipy.special import fdtr, fdtrc, stdtrit
 
 from support.exact import ExactFit
 from support.samples import table_of
@@ -154,10 +154,16 @@ def judge_figures(verdict, fit, coefficients, has_rows):
                 judge_t_test(verdict, got, term, limit)
 
 
+def f_tail(df1, df2, f):
+    """Near 1, the `fdtrc` of SciPy 1.14 keeps only half its digits."""
+    below = fdtr(df1, df2, f)
+    return 1 - below if below < 0.5 else fdtrc(df1, df2, f)
+
+
 def judge_tail(verdict, got, statistic, slack, df_terms):
     """A p-value must be that of an F statistic which is within `slack` of the exact one."""
     ends = (statistic + slack, max(statistic - slack, 0))
-    low, high = (fdtrc(df_terms, verdict.exact.df_test, end) for end in ends)
+    low, high = (f_tail(df_terms, verdict.exact.df_test, end) for end in ends)
     is_between = got is not None and low * (1 - 1e-9) - 1e-300 <= got <= high * (1 + 1e-9) + 1e-300
     verdict.require(is_between, f"p_value: {got}, not from {low} to {high}")
 
