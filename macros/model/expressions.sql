@@ -18,7 +18,7 @@
   {% for n in dbt_ols._recorded_inputs(spec) %}
     {% do parts.append('time_kind(input_' ~ n ~ ')') %}
   {% endfor %}
-  {% do return('concat(' ~ parts | join(', ') ~ ')') %}
+  {% do return(dbt_ols._concat(parts)) %}
 {% endmacro %}
 
 

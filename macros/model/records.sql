@@ -48,7 +48,7 @@
 
 {#- The formula for any text, on lines of its own if it is long. -#}
 {% macro _long_text(text) %}
-  {% do return('concat(' ~ (dbt_ols._short_literals(text) | join(', ') or "''") ~ ')') %}
+  {% do return(dbt_ols._concat(dbt_ols._short_literals(text) or ["''"])) %}
 {% endmacro %}
 
 

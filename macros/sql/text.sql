@@ -14,6 +14,13 @@
 {% endmacro %}
 
 
+{#- The formula that joins any number of texts. A function of Postgres takes at most 100 arguments. -#}
+{% macro _concat(parts) %}
+  {% set first = ['concat(' ~ parts[:90] | join(', ') ~ ')'] %}
+  {% do return(dbt_ols._concat(first + parts[90:]) if parts | length > 90 else first[0]) %}
+{% endmacro %}
+
+
 {#- The mark in which the user's SQL quotes a name. -#}
 {% macro _name_quote() %}
   {% do return(dbt_ols._dialect().quote) %}
