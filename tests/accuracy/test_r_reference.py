@@ -49,7 +49,7 @@ def fitted(warehouse, reference, cases):
             table.append_column("row", pa.array(range(len(table)))),
             y=case["y"],
             df="conventional",
-            x=[f'"{column}"' for column in case["x"]],
+            x=[name if name.isidentifier() else f'"{name}"' for name in case["x"]],
             **{option: case[option] for option in OPTIONS},
         )
         return model, case["level"], case["groups"]
