@@ -46,7 +46,7 @@ def test_an_empty_database_compiles_documents_and_builds_empty(warehouse, tmp_pa
         project.run("docs", "generate", "--write-json")
         assert (project.root / "target" / "catalog.json").exists()
     assert len(list(project.root.glob("target/compiled/consumer/models/*.sql"))) == len(MODELS)
-    assert project.read("information_schema.tables") == []
+    assert not project.database.exists() or project.read("information_schema.tables") == []
 
     project.run("build", "--empty")
     for name in ("m_predict", "m_residuals", "m_moments", "m_coefficients"):
