@@ -4,6 +4,7 @@ test_docs.py and test_recipes.py check the examples' figures against statsmodels
 DuckDB. Here every platform must give those same figures.
 """
 
+from numbers import Number
 from pathlib import Path
 
 import pytest
@@ -40,7 +41,7 @@ def build_examples(project):
 def figures(rows):
     """Each column's sorted numbers, since engines differ in the order of rows."""
     return {
-        name: sorted(row[name] for row in rows if isinstance(row[name], int | float))
+        name: sorted(float(row[name]) for row in rows if isinstance(row[name], Number))
         for name in rows[0]
     }
 
@@ -53,7 +54,10 @@ def test_the_docs_examples_give_the_same_figures(warehouse, tmp_path):
     build_examples(project)
     names = build_examples(checked)
     assert names
+    differing = {}
     for name in names:
         expected = figures(checked.read(name))
         found = figures(warehouse.read(project, f"select * from {name}"))
-        assert found == {c: pytest.approx(v, rel=1e-7) for c, v in expected.items()}, name
+        if found != {c: pytest.approx(v, rel=1e-7) for c, v in expected.items()}:
+            differing[name] = found, expected
+    assert not differing, {name: str(both)[:600] for name, both in differing.items()}

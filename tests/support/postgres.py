@@ -33,7 +33,7 @@ COLUMN_TYPES = {
 }
 TYPE_IDS = [16, 21, 23, 20, 700, 701, 25, 1082, 1114, 1184]
 ARROW_TYPES = dict(zip(TYPE_IDS, COLUMN_TYPES, strict=True))
-JSONB = 3802
+NUMERIC, JSONB = 1700, 3802
 
 
 @contextlib.contextmanager
@@ -97,16 +97,20 @@ def _column_type(kind):
     return COLUMN_TYPES.get(kind, "bigint" if pa.types.is_integer(kind) else "text")
 
 
+def _array(column, values):
+    """A numeric can have more digits than Arrow's decimals, so it comes as a float."""
+    if column.type_code == JSONB:
+        return pa.array([{"json": json.dumps(value)} for value in values])
+    if column.type_code == NUMERIC:
+        return pa.array([value if value is None else float(value) for value in values])
+    return pa.array(values, ARROW_TYPES.get(column.type_code))
+
+
 def _fetch(connection, sql):
     cursor = connection.cursor()
     cursor.execute(sql)
     columns = list(zip(*cursor.fetchall(), strict=True)) or [[] for _ in cursor.description]
-    arrays = [
-        pa.array([{"json": json.dumps(value)} for value in values])
-        if column.type_code == JSONB
-        else pa.array(values, ARROW_TYPES.get(column.type_code))
-        for column, values in zip(cursor.description, columns, strict=True)
-    ]
+    arrays = list(map(_array, cursor.description, columns))
     return pa.Table.from_arrays(arrays, [column.name for column in cursor.description])
 
 
